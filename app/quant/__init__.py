@@ -1,0 +1,1 @@
+"""The NumPy core: arrays in, frozen results out; no tickers, clocks, files or logs."""

@@ -1,0 +1,1 @@
+"""Forecasters of price ranges, and the means to judge them."""

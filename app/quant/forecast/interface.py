@@ -1,0 +1,37 @@
+"""What every forecaster takes and gives."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol
+
+import numpy as np
+
+from app.arrays import Floats, Indices, Matrix, Moments
+from app.bars import Bars
+
+if TYPE_CHECKING:
+    from app.quant.forecast.market import Market
+
+LEVELS = np.array([0.025, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.975])
+MIN_BARS = 60
+
+
+@dataclass(frozen=True)
+class History:
+    """One ticker's past. Every close is above zero; the other columns may hold anything."""
+
+    bars: Bars
+    closed_at: Moments
+    # Outside series that `classic` reads, shaped (bar, series), each as known on that bar's day.
+    factors: Matrix | None = None
+
+
+class Forecaster(Protocol):
+    def predict(
+        self, history: History, market: "Market", origins: Indices, horizons: Sequence[int]
+    ) -> Floats:
+        """Quantiles of the log return, shaped (origin, horizon, level), finite and in order.
+
+        `origins` are ascending bar numbers from MIN_BARS - 1 on. The answer for one of them uses
+        nothing that became known after that bar closed.
+        """

@@ -1,0 +1,1 @@
+"""Requests and reports, shared by the API and the command line."""

@@ -1,0 +1,1 @@
+"""Outside data: Yahoo, FRED, SEC, users' files and exchange calendars."""

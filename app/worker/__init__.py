@@ -1,0 +1,1 @@
+"""Claims jobs and keeps the nightly schedule."""
