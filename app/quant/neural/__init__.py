@@ -1,0 +1,1 @@
+"""An LSTM with a linear head, and its training, on plain NumPy arrays."""
