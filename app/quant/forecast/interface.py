@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from app.quant.forecast.market import Market
 
 LEVELS = np.array([0.025, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.975])
+MEDIAN = 4  # its place in LEVELS
 MIN_BARS = 60
 
 
@@ -24,6 +25,12 @@ class History:
     closed_at: Moments
     # Outside series that `classic` reads, shaped (bar, series), each as known on that bar's day.
     factors: Matrix | None = None
+
+    def before(self, day: np.datetime64 | None) -> "History":
+        """The part dated before `day`; all of it for None."""
+        rows = slice(None if day is None else np.searchsorted(self.bars.date, day))
+        factors = None if self.factors is None else self.factors[rows]
+        return History(self.bars[rows], self.closed_at[rows], factors)
 
 
 class Forecaster(Protocol):
