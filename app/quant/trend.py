@@ -23,9 +23,13 @@ class Quarters:
     beyond_noise: Mask
 
 
-def quarterly_trends(dates: Days, close: Vector) -> Quarters:
+def quarter_starts(dates: Days) -> Indices:
     quarter = dates.astype("datetime64[M]").astype(np.int64) // 3
-    first = np.flatnonzero(np.diff(quarter, prepend=quarter[:1] - 1))
+    return np.flatnonzero(np.diff(quarter, prepend=quarter[:1] - 1))
+
+
+def quarterly_trends(dates: Days, close: Vector) -> Quarters:
+    first = quarter_starts(dates)
     count = np.diff(first, append=len(dates))
     last = first + count - 1
 

@@ -1,0 +1,1 @@
+"""Householder QR, least squares and the symmetric eigen-solver, on plain NumPy arrays."""

@@ -1,0 +1,1 @@
+"""Scaling, regression and principal components."""
