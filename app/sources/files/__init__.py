@@ -1,0 +1,1 @@
+"""Price files as people save them, read by kind of variation and not by vendor."""

@@ -1,0 +1,197 @@
+"""Where the table starts, what separates its cells, and which rows head it."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from app.errors import BadInput
+from app.sources.files.column import Column
+from app.sources.files.dates import is_date
+from app.sources.files.headings import read_heading, role_of
+from app.sources.files.numbers import evident_decimal, is_number
+from app.sources.files.results import Decimal
+from app.sources.files.table import SEPARATORS, split_rows
+from app.sources.files.text import HEAD_LINES
+
+_HEADER_ROWS = 3  # pandas writes the fields, the tickers and the index's name
+_SAMPLE_ROWS = 60
+_HEAD_CHARACTERS = 8_000_000
+_LEADING_COLUMNS = 40
+_COMMENT = "#"
+
+Row = list[str]
+
+
+class Header(NamedTuple):
+    """`start` is the index of the first line below the header; `sample` is its first rows."""
+
+    separator: str
+    rows: list[Row]
+    start: int
+    date: int
+    sample: list[Row]
+
+
+def find_header(lines: list[str]) -> Header:
+    head = _head(lines)
+    if not head:
+        raise BadInput("The file is empty. Export the prices again.")
+    header = _by_headings(lines, head) or _by_content(lines, head)
+    if header:
+        return header
+    first = lines[head[0]].strip()
+    if first.startswith(("<!", "<h", "<H", "<?", "{", "[")):
+        raise BadInput(
+            f"The file starts with {first[:60]!r}, so it is a web page, XML or JSON. "
+            "Download the prices again as CSV or xlsx."
+        )
+    raise BadInput(
+        f"No row with a date and a price was found; the file starts with {first[:60]!r}. "
+        "A price file needs a column of dates and one of closes, as in 'Date,Close'."
+    )
+
+
+def usual_decimal(header: Header) -> Decimal | None:
+    """The mark for columns that don't prove their own, from any cell that does, even 0,41%."""
+    cells = [
+        cell.rstrip("% ")
+        for row in header.sample
+        for place, cell in enumerate(row[:_LEADING_COLUMNS])
+        if place != header.date
+    ]
+    if evident := evident_decimal(Column.of(cells)):
+        return evident
+    # Where commas part the cells and occur in none, they can't be the decimal mark.
+    return "point" if header.separator == "," and "," not in "".join(cells) else None
+
+
+def _head(lines: list[str]) -> list[int]:
+    head: list[int] = []
+    size = 0
+    for at, line in enumerate(lines[:HEAD_LINES]):
+        if line.strip(' \t,;|"\xa0') and size < _HEAD_CHARACTERS:
+            head.append(at)
+            size += len(line)
+    return head
+
+
+def _rows(lines: list[str], places: list[int], separator: str) -> Iterator[Row]:
+    for at in places:
+        yield [cell.strip() for cell in split_rows([lines[at]], separator)[0]]
+
+
+def _splits(lines: list[str], head: list[int], spaces: bool) -> Iterator[tuple[int, str, Row]]:
+    """Each way to split each line of the head; on single spaces only if `spaces`."""
+    for index, at in enumerate(head):
+        start = lines[at][:2000]
+        for separator in SEPARATORS:
+            if separator in start and (spaces or separator != " "):
+                yield index, separator, next(_rows([start], [0], separator))[:_LEADING_COLUMNS]
+
+
+def _by_headings(lines: list[str], head: list[int]) -> Header | None:
+    """The first row that names a date and a price, whatever tables come before it."""
+    for index, separator, row in _splits(lines, head, spaces=False):
+        roles = set(map(role_of, row))
+        if "date" not in roles or not roles & {"close", "adjusted"}:
+            continue
+        row, *below = _rows(lines, head[index : index + _SAMPLE_ROWS], separator)
+        if not below:
+            raise BadInput(
+                "The file has a header but no rows of prices, as a failed download leaves it. "
+                "Download it again."
+            )
+        # pandas may put the tickers, and then the index's name, under the headings.
+        extra = 0
+        while extra < min(_HEADER_ROWS, len(below)) - 1 and _is_label_row(below[extra], row):
+            extra += 1
+        sample = below[extra:]
+        if _has_row_names(row, sample):
+            row = ["", *row]
+        date = _date_column(row, sample)
+        if date is not None:
+            above = list(_rows(lines, head[max(index - 1, 0) : index], separator))
+            rows = [
+                *(r for r in above if len(r) == len(row) or _repeats_close(row)),
+                row,
+                *below[:extra],
+            ]
+            return Header(separator, rows, head[index + extra] + 1, date, sample)
+    return None
+
+
+def _repeats_close(row: Row) -> bool:
+    closes = [read_heading(cell) for cell in row if role_of(cell) == "close"]
+    return len(set(closes)) < len(closes)
+
+
+def _is_label_row(row: Row, headings: Row) -> bool:
+    return len(row) == len(headings) and not any(is_date(c) or is_number(c) for c in row)
+
+
+def _has_row_names(row: Row, sample: list[Row]) -> bool:
+    """R writes each row's number first, with no heading above it."""
+    date = [role_of(cell) for cell in row].index("date")
+    return all(
+        len(cells) == len(row) + 1 and is_date(cells[date + 1]) and not is_date(cells[date])
+        for cells in sample
+    )
+
+
+def _date_column(headings: Row, sample: list[Row]) -> int | None:
+    named = sorted(
+        (heading.rank, place)
+        for place, heading in enumerate(map(read_heading, headings[:_LEADING_COLUMNS]))
+        if heading and heading.role == "date"
+    )
+    # Under such a heading, a plain number is a serial day or Unix time.
+    for fits in (is_date, lambda cell: len(cell) > 4 and is_number(cell)):
+        for _, place in named:
+            if any(place < len(row) and fits(row[place]) for row in sample):
+                return place
+    return None
+
+
+def _by_content(lines: list[str], head: list[int]) -> Header | None:
+    """The first row of a run that holds dates and numbers, and the rows above it."""
+    for spaces in (False, True):
+        for index, separator, row in _splits(lines, head, spaces):
+            date = _date_beside_number(row)
+            if date is None or lines[head[index]].startswith(_COMMENT):
+                continue
+            sample = list(_rows(lines, head[index : index + _SAMPLE_ROWS], separator))
+            following = [_date_beside_number(cells) == date for cells in islice(sample, 1, 6)]
+            dated = [len(cells) > date and is_date(cells[date]) for cells in islice(sample, 1, 2)]
+            if not following or (
+                any(following) and (all(dated) or len(row) == len(sample[-1]) > 4)
+            ):
+                return _header_above(lines, head[: index + 1], separator, date, sample)
+    return None
+
+
+def _date_beside_number(row: Row) -> int | None:
+    date = next((place for place, cell in enumerate(row[:_LEADING_COLUMNS]) if is_date(cell)), None)
+    return date if date is not None and any(map(is_number, row[:date] + row[date + 1 :])) else None
+
+
+def _header_above(
+    lines: list[str], head: list[int], separator: str, date: int, sample: list[Row]
+) -> Header:
+    *above, start = head
+    rows = list(_rows(lines, above, separator))
+    # Rows that have a date but no number yet belong to the table.
+    while rows and len(rows[-1]) > date and is_date(rows[-1][date]):
+        start = above.pop()
+        rows.pop()
+    width = max(map(len, sample))
+    rows = rows[-_HEADER_ROWS:]
+    if date == 0:  # R leaves out the heading of a date index
+        rows = [
+            ["", *row]
+            if len(row) == width - 1
+            and role_of(row[0]) != "date"
+            and (len(row) > 1 or role_of(row[0]))
+            else row
+            for row in rows
+        ]
+    return Header(separator, rows, start, date, sample)
