@@ -1,12 +1,18 @@
 """Daily bars and corporate actions, as every layer sees them."""
 
+import datetime as dt
 from dataclasses import dataclass
-from datetime import date
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
 from app.arrays import Days, Indices, Mask, Matrix, Vector
+
+
+def period_slice(days: Days, start: dt.date | None, end: dt.date | None) -> slice:
+    """The rows of ascending `days` from `start` to `end`, both included."""
+    first = start and np.searchsorted(days, np.datetime64(start))
+    return slice(first, end and np.searchsorted(days, np.datetime64(end), side="right"))
 
 
 @dataclass(frozen=True)
@@ -39,10 +45,8 @@ class Bars:
         """Open, high, low, close and volume, shaped (column, bar)."""
         return np.stack([self.open, self.high, self.low, self.close, self.volume])
 
-    def between(self, start: date | None, end: date | None) -> "Bars":
-        first = start and np.searchsorted(self.date, np.datetime64(start))
-        stop = end and np.searchsorted(self.date, np.datetime64(end), side="right")
-        return self[first:stop]
+    def between(self, start: dt.date | None, end: dt.date | None) -> "Bars":
+        return self[period_slice(self.date, start, end)]
 
     def merged_with(self, newer: "Bars") -> "Bars":
         """The bars of both; `newer` wins on a shared date."""
@@ -53,6 +57,6 @@ class Bars:
 class Action(NamedTuple):
     """A split (new shares per old one), or a dividend (split-adjusted, in the quoted unit)."""
 
-    date: date
+    date: dt.date
     kind: Literal["split", "dividend"]
     value: float

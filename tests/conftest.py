@@ -1,9 +1,91 @@
 import os
 
-from hypothesis import settings
-
+# Before anything loads NumPy or reads settings. No test may reach a real provider or database.
+for name in [name for name in os.environ if name.startswith("TICKCONE_")]:
+    if name != "TICKCONE_TEST_DATA":
+        del os.environ[name]
 os.environ["TICKCONE_OFFLINE"] = "true"
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
-settings.load_profile("seeded")
+import shutil
+import tempfile
+from pathlib import Path
+
+import hypothesis
+import pytest
+
+from tests.mysql_server import MYSQLD, MySql
+
+pytest.register_assert_rewrite("tests.service")
+
+hypothesis.settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=50
+)
+hypothesis.settings.load_profile("seeded")
+
+
+def require(program, reason):
+    """Skips without the program, except in CI, which must run everything."""
+    if not program:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def mysql():
+    require(MYSQLD, "MySQL 8.4 is not installed: put mysqld on the PATH")
+    folder = Path(tempfile.mkdtemp())  # pytest's own paths are too long for a socket.
+    with MySql(folder) as server:
+        yield server
+    shutil.rmtree(folder)
+
+
+@pytest.fixture
+def sqlite_url(tmp_path):
+    return f"sqlite+aiosqlite:///{tmp_path}/tickcone.db"
+
+
+@pytest.fixture(params=["sqlite", "mysql"])
+def database_url(request, sqlite_url):
+    if request.param == "sqlite":
+        return sqlite_url
+    return request.getfixturevalue("mysql").new_database()
+
+
+@pytest.fixture
+def yahoo():
+    from tests.standins.yahoo import YahooStandIn
+
+    with YahooStandIn() as stand_in:
+        yield stand_in
+
+
+@pytest.fixture
+def start(yahoo, sqlite_url):
+    """Starts servers, on SQLite unless told otherwise. Every provider's address is a stand-in."""
+    from app.settings import Settings
+    from tests.service import Service
+
+    started = []
+
+    def start_one(database_url=sqlite_url, *, worker=True, **settings):
+        addresses = dict.fromkeys(("yahoo_url", "fred_url", "sec_url"), yahoo.url)
+        defaults = {**addresses, "offline": False, "yahoo_pause": 0, "yahoo_backoff": 0.01}
+        chosen = Settings(_env_file=None, database_url=database_url, **defaults | settings)
+        started.append(Service(chosen, worker=worker))
+        return started[-1]
+
+    yield start_one
+    for service in started:
+        service.stop()
+
+
+@pytest.fixture
+def api(start, database_url):
+    """A server on each kind of database."""
+    return start(database_url)
+
+
+@pytest.fixture
+def lite(start):
+    """A server on SQLite alone, for behaviour that the database has no part in."""
+    return start()

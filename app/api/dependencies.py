@@ -1,0 +1,53 @@
+"""What routes take."""
+
+from typing import Annotated, Any
+
+from fastapi import Depends, Path, Request
+from pydantic import AfterValidator
+from starlette.datastructures import UploadFile
+
+from app import limits
+from app.api.guard import too_large
+from app.errors import BadInput
+from app.services.context import Context
+from app.symbols import parse_symbol
+
+
+async def _context(request: Request) -> Context:
+    context: Context = request.app.state.context
+    return context
+
+
+async def _may_write(request: Request) -> bool:
+    return bool(request.scope["may_write"])
+
+
+Ctx = Annotated[Context, Depends(_context)]
+MayWrite = Annotated[bool, Depends(_may_write)]
+Sym = Annotated[str, AfterValidator(parse_symbol), Path(examples=["AAPL"])]
+Id = Annotated[int, Path(ge=0, lt=2**63, examples=[1])]
+
+
+async def uploaded_file(request: Request) -> bytes:
+    """The raw body under any content type, or the multipart field `file`."""
+    if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
+        return await request.body()
+    async with request.form(max_files=1, max_fields=10) as form:
+        if (file := form.get("file")) is None:
+            raise BadInput("The form has no field named `file`. Send the file under that name.")
+        if not isinstance(file, UploadFile):
+            return file.encode()
+        if (file.size or 0) > limits.UPLOAD_BYTES:
+            raise too_large(limits.UPLOAD_BYTES)
+        return await file.read()
+
+
+def file_body(media_type: str, example: str) -> dict[str, Any]:
+    """Documents `uploaded_file`, for a route's `openapi_extra`."""
+    field = {"type": "string", "format": "binary"}
+    form = {"type": "object", "properties": {"file": field}, "required": ["file"]}
+    content = {
+        media_type: {"schema": {"type": "string"}, "example": example},
+        "multipart/form-data": {"schema": form},
+    }
+    return {"requestBody": {"required": True, "content": content}}

@@ -1,0 +1,26 @@
+"""Completes the OpenAPI schema with what FastAPI can't see: the key, errors and examples."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from fastapi import FastAPI
+
+from app.schemas.common import Problem
+
+# Real answers on simulated data, written by `python -m tests.record_examples`.
+EXAMPLES = Path(__file__).with_name("examples.json")
+
+
+def describe(app: FastAPI) -> dict[str, Any]:
+    schema = app.openapi()
+    components = schema["components"]
+    components["schemas"]["Problem"] = Problem.model_json_schema()
+    components["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
+    schema["security"] = [{}, {"key": []}]
+    for call, example in json.loads(EXAMPLES.read_text(encoding="utf-8")).items():
+        method, path = call.split()
+        for status, response in schema["paths"][path][method.lower()]["responses"].items():
+            if status in ("200", "201"):
+                next(iter(response["content"].values()))["example"] = example
+    return schema

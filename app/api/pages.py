@@ -1,0 +1,46 @@
+"""The dashboard and Swagger UI, with every file served from here and none from a CDN."""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+from fastapi import FastAPI
+from fastapi.responses import FileResponse, JSONResponse
+from fastapi.staticfiles import StaticFiles
+
+from app.api.openapi import describe
+
+STATIC = Path(__file__).with_name("static")
+# Plotly and Swagger UI write style attributes, but no script runs unless it is one of our files.
+_PAGE_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; "
+    "img-src 'self' data: blob:; frame-ancestors 'none'; base-uri 'none'; form-action 'self'",
+    "Cache-Control": "no-cache",
+}
+
+
+def _package_folder(name: str) -> Path:
+    """Found without importing the package, which for Plotly would take long."""
+    spec = find_spec(name)
+    assert spec
+    assert spec.origin
+    return Path(spec.origin).parent
+
+
+def add_pages(app: FastAPI) -> None:
+    @app.get("/", include_in_schema=False)
+    async def dashboard() -> FileResponse:
+        return FileResponse(STATIC / "index.html", headers=_PAGE_HEADERS)
+
+    @app.get("/docs", include_in_schema=False)
+    async def docs() -> FileResponse:
+        return FileResponse(STATIC / "docs.html", headers=_PAGE_HEADERS)
+
+    @app.get("/openapi.json", include_in_schema=False)
+    def schema() -> JSONResponse:
+        return JSONResponse(describe(app))
+
+    app.mount(
+        "/static/swagger", StaticFiles(directory=_package_folder("fastapi_swagger") / "resources")
+    )
+    app.mount("/static/plotly", StaticFiles(directory=_package_folder("plotly") / "package_data"))
+    app.mount("/static", StaticFiles(directory=STATIC))

@@ -1,0 +1,90 @@
+"""Every error becomes application/problem+json here."""
+
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from app import errors
+from app.schemas.common import Problem, describe_faults
+
+MEDIA_TYPE = "application/problem+json"
+_STATUS: dict[type[Exception], int] = {
+    errors.Forbidden: 403,
+    errors.NotFound: 404,
+    errors.Conflict: 409,
+    errors.TooLarge: 413,
+    errors.BadInput: 422,
+    errors.ProviderError: 502,
+    errors.Unavailable: 503,
+}
+_REMEDIES = {404: "There is no such call. /docs lists them.", 405: "Use another method; see /docs."}
+
+
+def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
+    # Users' text may hold lone surrogates, which UTF-8 can't carry.
+    detail = detail.encode(errors="replace").decode()
+    body = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail)
+    return Response(body.model_dump_json(), status, headers, MEDIA_TYPE)
+
+
+def from_error(error: errors.TickconeError) -> Response:
+    status = next(_STATUS[kind] for kind in type(error).__mro__ if kind in _STATUS)
+    return problem(status, str(error), {"Retry-After": "5"} if status == 503 else None)
+
+
+def handle_errors(app: FastAPI) -> None:
+    @app.exception_handler(errors.TickconeError)
+    async def foreseen(_request: Request, error: errors.TickconeError) -> Response:
+        return from_error(error)
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(_request: Request, error: RequestValidationError) -> Response:
+        if isinstance(error.body, bytes):
+            return problem(422, "Send the body as JSON, with Content-Type: application/json.")
+        return problem(422, describe_faults(error.errors()))
+
+    @app.exception_handler(HTTPException)
+    async def refused(_request: Request, error: HTTPException) -> Response:
+        if isinstance(cause := error.__cause__, errors.TickconeError):
+            return from_error(cause)  # FastAPI wraps whatever is raised while it reads a body.
+        if error.status_code == 400:
+            return problem(422, f"The body can't be read: {error.detail}")
+        detail = _REMEDIES.get(error.status_code, error.detail)
+        return problem(error.status_code, detail, error.headers)
+
+
+_MEANINGS = {
+    401: "A key is needed",
+    403: "The read key can't write, or the request came from another site",
+    404: "Unknown ticker or id",
+    409: "Conflict with stored data",
+    413: "Too large",
+    422: "Bad input, or too little data",
+    503: "The database is away, or the job queue is full",
+}
+_EXAMPLES = {
+    401: "Send the API key as `Authorization: Bearer KEY`.",
+    403: "The read key only reads. Use the full key.",
+    404: "ACME is not tracked. Refresh it or import its prices first.",
+    409: "ACME closed at 80 on 2024-06-07, but the file says 800. Use replace=true to overwrite.",
+    413: "The body is over 64 MiB. Split it.",
+    422: "days: Input should be less than or equal to 250.",
+    503: "The database is not available (it gave no answer). Try again shortly.",
+}
+
+
+def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    """These error answers, for a route's `responses`."""
+
+    def content(status: int) -> dict[str, Any]:
+        example = Problem(title=HTTPStatus(status).phrase, status=status, detail=_EXAMPLES[status])
+        return {"schema": {"$ref": "#/components/schemas/Problem"}, "example": example.model_dump()}
+
+    return {
+        status: {"description": _MEANINGS[status], "content": {MEDIA_TYPE: content(status)}}
+        for status in statuses
+    }

@@ -1,0 +1,71 @@
+"""Commands that run and look after the service."""
+
+from typing import Annotated
+
+import typer
+
+from app.cli.base import run_async
+
+commands = typer.Typer()
+
+
+@commands.command()
+def serve(
+    host: Annotated[str, typer.Option(help="Beyond loopback, a key is required.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
+    demo: Annotated[bool, typer.Option("--demo", help="Add simulated SIM- tickers.")] = False,
+    worker: Annotated[bool, typer.Option(help="Also run jobs and the nightly refresh.")] = True,
+) -> None:
+    """Migrate the database, then run the API, the worker and the schedule."""
+    from app.cli import serving
+    from app.settings import load_settings
+
+    run_async(
+        lambda: serving.serve(load_settings(), host, port, demo=demo, worker=worker), quiet=False
+    )
+
+
+@commands.command()
+def worker() -> None:
+    """Run jobs and the nightly refresh, without the API."""
+    from app.cli import serving
+    from app.settings import load_settings
+
+    run_async(lambda: serving.work(load_settings()), quiet=False)
+
+
+@commands.command()
+def key() -> None:
+    """Replace the generated API key, and print the new one."""
+    from app.errors import Conflict
+    from app.services.context import open_context
+    from app.services.keys import generate_key
+    from app.settings import load_settings
+
+    async def main() -> None:
+        settings = load_settings()
+        if settings.api_key:
+            raise Conflict("TICKCONE_API_KEY is set, so no generated key is used. Change that.")
+        async with open_context(settings) as ctx:
+            print(await generate_key(ctx, replace=True))
+
+    run_async(main)
+
+
+@commands.command()
+def copy_database(
+    target: Annotated[
+        str, typer.Argument(envvar="TICKCONE_TARGET_URL", help="The URL of an empty database.")
+    ],
+) -> None:
+    """Copy everything into another database: from SQLite to MySQL, or as a backup."""
+    from app.db import copy
+    from app.db.engines import configured_url, parse_url
+    from app.settings import load_settings
+
+    def copied(table: str, rows: int) -> None:
+        print(f"{table}: {rows:,} rows")
+
+    run_async(
+        lambda: copy.copy_database(configured_url(load_settings()), parse_url(target), copied)
+    )

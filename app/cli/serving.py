@@ -1,0 +1,120 @@
+"""The long-running commands: the server and the worker."""
+
+import asyncio
+import signal
+import socket
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractContextManager, AsyncExitStack, asynccontextmanager, nullcontext
+from ipaddress import ip_address
+
+import stamina
+import structlog
+import uvicorn
+
+from app.api.server import create_app
+from app.db.database import DatabaseAway
+from app.errors import Unavailable
+from app.services.context import Context, open_context
+from app.services.keys import generate_key
+from app.services.simulations import add_demo_tickers
+from app.settings import Settings
+from app.sources.calendars import calendar_named
+from app.sources.exchanges import NEW_YORK
+from app.worker.loop import working
+from app.worker.schedule import keeping_schedule
+
+log = structlog.get_logger()
+
+
+class _Server(uvicorn.Server):
+    def capture_signals(self) -> AbstractContextManager[None]:  # type: ignore[override]
+        """uvicorn would raise the signal again on exit, before jobs were handed back."""
+        return nullcontext()
+
+
+async def serve(settings: Settings, host: str, port: int, *, demo: bool, worker: bool) -> None:
+    with _listen(host, port) as listener:
+        address, port = listener.getsockname()[:2]
+        has_key = bool(settings.api_key or settings.read_key)
+        needs_key = has_key or not ip_address(address).is_loopback
+        async with _running(settings, worker=worker) as ctx:
+            if needs_key and not settings.api_key:
+                await _announce_key(ctx)
+            if demo:
+                await add_demo_tickers(ctx)
+            server = http_server(ctx, needs_key=needs_key)
+            _on_stop(ctx, lambda: setattr(server, "should_exit", True))
+            log.info("Serving", url=f"http://{f'[{host}]' if ':' in host else host}:{port}")
+            # Most first answers need this calendar, which takes a moment to build.
+            asyncio.get_running_loop().run_in_executor(None, calendar_named, NEW_YORK)
+            await server.serve([listener])
+
+
+def http_server(ctx: Context, *, needs_key: bool) -> uvicorn.Server:
+    config = uvicorn.Config(
+        create_app(ctx, needs_key=needs_key),
+        lifespan="off",
+        ws="none",
+        log_config=None,
+        access_log=False,
+        proxy_headers=False,
+        server_header=False,
+        timeout_graceful_shutdown=8,
+    )
+    return _Server(config)
+
+
+async def work(settings: Settings) -> None:
+    async with _running(settings, worker=True) as ctx:
+        stopped = asyncio.Event()
+        _on_stop(ctx, stopped.set)
+        log.info("Working")
+        await stopped.wait()
+
+
+@asynccontextmanager
+async def _running(settings: Settings, *, worker: bool) -> AsyncIterator[Context]:
+    async with AsyncExitStack() as stack:
+        async for attempt in stamina.retry_context(on=_is_starting, attempts=None, timeout=30):
+            with attempt:
+                ctx = await stack.enter_async_context(open_context(settings))
+        if worker:
+            await stack.enter_async_context(working(ctx))
+            await stack.enter_async_context(keeping_schedule(ctx))
+        yield ctx
+
+
+def _is_starting(error: BaseException) -> bool:
+    """MySQL's codes for no connection and a lost one. Waiting won't mend a wrong password."""
+    return isinstance(error, DatabaseAway) and any(
+        f"({code}," in str(error) for code in (2003, 2013)
+    )
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        raise Unavailable(f"Can't listen on {host}:{port}: {error.strerror}. Try --port.") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+async def _announce_key(ctx: Context) -> None:
+    # On standard output, apart from the log, and only this once.
+    if key := await generate_key(ctx, replace=False):
+        print(f"Generated API key (shown once; `tickcone key` replaces it): {key}", flush=True)
+    else:
+        log.info("The key generated earlier is required; `tickcone key` replaces it")
+
+
+def _on_stop(ctx: Context, stop: Callable[[], None]) -> None:
+    loop = asyncio.get_running_loop()
+
+    def handle(*_: object) -> None:
+        ctx.stopping = True
+        loop.call_soon_threadsafe(stop)
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, handle)

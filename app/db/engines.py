@@ -1,0 +1,78 @@
+"""How each kind of database is connected to."""
+
+from pathlib import Path
+from typing import Any
+
+import orjson
+import stamina
+from sqlalchemy import URL, event, make_url
+from sqlalchemy.exc import ArgumentError
+from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
+
+from app.errors import BadInput
+from app.settings import Settings
+
+# The largest import holds the write lock for under a minute.
+WRITE_PATIENCE = 120
+_DRIVERS = {"sqlite": "sqlite+aiosqlite", "mysql": "mysql+asyncmy"}
+
+
+def configured_url(settings: Settings) -> URL:
+    url = parse_url(settings.database_url.get_secret_value())
+    if file := settings.database_password_file:
+        return url.set(password=file.read_text().strip())
+    return url
+
+
+def parse_url(text: str) -> URL:
+    try:
+        url = make_url(text)
+        url = url.set(drivername=_DRIVERS[url.get_backend_name()])
+    except (ArgumentError, KeyError, ValueError):
+        url = None
+    if url is None or url.database in (None, "", ":memory:") or "@" in (url.host or ""):
+        raise BadInput(
+            "The database URL must look like sqlite+aiosqlite:///FILE or "
+            "mysql+asyncmy://USER:PASSWORD@HOST/NAME, with an @ in the password written as %40."
+        )
+    return url
+
+
+def connect(url: URL, *, isolation: str | None, read_timeout: int | None) -> AsyncEngine:
+    options: dict[str, Any] = {
+        "json_serializer": lambda value: orjson.dumps(value).decode(),
+        "json_deserializer": orjson.loads,
+        "hide_parameters": True,
+        "pool_size": 8,
+        "skip_autocommit_rollback": True,
+    }
+    if url.get_backend_name() == "sqlite":
+        Path(str(url.database)).parent.mkdir(parents=True, exist_ok=True)
+        if isolation == "AUTOCOMMIT":
+            options["isolation_level"] = isolation
+        engine = create_async_engine(url, connect_args={"timeout": WRITE_PATIENCE}, **options)
+        event.listen(engine.sync_engine, "connect", _prepare_sqlite)
+        return engine
+    arguments = {
+        "charset": "utf8mb4",
+        "connect_timeout": 3,
+        # Without it a frozen server hangs even the pre-ping.
+        "read_timeout": read_timeout,
+        # A restarted server's login cache is cold, and then needs TLS or its public key.
+        "allow_public_key_retrieval": True,
+        "init_command": f"SET innodb_lock_wait_timeout = {WRITE_PATIENCE}",
+    }
+    return create_async_engine(
+        url, connect_args=arguments, isolation_level=isolation, pool_pre_ping=True, **options
+    )
+
+
+def _prepare_sqlite(connection: Any, _record: object) -> None:
+    cursor = connection.cursor()
+    # Entering WAL ignores the busy timeout, so two first starts can collide.
+    for attempt in stamina.retry_context(on=lambda error: "locked" in str(error), wait_max=0.5):
+        with attempt:
+            cursor.execute("PRAGMA journal_mode = WAL")
+    cursor.execute("PRAGMA synchronous = FULL")
+    cursor.execute(f"PRAGMA journal_size_limit = {2**26}")
+    cursor.close()

@@ -1,0 +1,212 @@
+"""The tables. A change here needs a migration."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Date,
+    DateTime,
+    Dialect,
+    Double,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    String,
+    Table,
+    Text,
+    TypeDecorator,
+)
+from sqlalchemy.dialects import mysql
+
+from app.symbols import MAX_LENGTH
+
+metadata = MetaData()
+Blob = LargeBinary().with_variant(mysql.LONGBLOB(), "mysql")
+
+
+class Moment(TypeDecorator[datetime]):
+    """An instant, stored as UTC to the microsecond."""
+
+    impl = DateTime().with_variant(mysql.DATETIME(fsp=6), "mysql")
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+def _table(name: str, *parts: Any, **options: Any) -> Table:
+    # MySQL's default collations equate GBp and GBP.
+    return Table(
+        name, metadata, *parts, mysql_charset="utf8mb4", mysql_collate="utf8mb4_bin", **options
+    )
+
+
+def _key(name: str, kind: Any) -> Column[Any]:
+    return Column(name, kind, primary_key=True, autoincrement=False)
+
+
+def _required(name: str, kind: Any) -> Column[Any]:
+    return Column(name, kind, nullable=False)
+
+
+Symbol = String(MAX_LENGTH)
+
+# One row. Every write locks it first, and cached answers are valid for one `revision`.
+state = _table(
+    "state",
+    _key("id", Integer),
+    _required("revision", BigInteger),
+    Column("key_digest", String(64)),
+    Column("worker_seen_at", Moment),
+)
+
+tickers = _table(
+    "tickers",
+    _key("ticker", Symbol),
+    Column("name", String(200)),
+    Column("currency", String(8)),
+    _required("source", String(16)),
+    _required("calendar", String(16)),
+    _required("bars", Integer),
+    _required("first_date", Date),
+    _required("last_date", Date),
+    _required("last_close", Double),
+    Column("previous_close", Double),
+    Column("last_error", Text),
+    _required("version", BigInteger),
+)
+
+stocks = _table(
+    "stocks",
+    _key("ticker", Symbol),
+    _key("date", Date),
+    Column("open_price", Double),
+    Column("high_price", Double),
+    Column("low_price", Double),
+    _required("close_price", Double),
+    Column("volume", BigInteger),
+    sqlite_with_rowid=False,
+)
+
+actions = _table(
+    "actions",
+    _key("ticker", Symbol),
+    _key("date", Date),
+    _key("kind", String(16)),
+    _required("value", Double),
+)
+
+# A ticker's `stocks` and `actions` rows again as arrays, which load fifty times as fast.
+packed_series = _table("packed_series", _key("ticker", Symbol), _required("arrays", Blob))
+
+# The true daily factors of a simulated ticker.
+simulations = _table(
+    "simulations",
+    _key("ticker", Symbol),
+    _required("seed", BigInteger),
+    _required("parameters", JSON),
+    _required("arrays", Blob),
+)
+
+# Outside figures by the day they became public. `ticker` is empty for the economy's.
+observations = _table(
+    "observations",
+    _key("ticker", Symbol),
+    _key("series", String(32)),
+    _key("known_on", Date),
+    _required("value", Double),
+)
+
+jobs = _table(
+    "jobs",
+    Column("id", Integer, primary_key=True),
+    _required("kind", String(16)),
+    Column("ticker", Symbol),
+    _required("request", JSON),
+    _required("request_digest", String(64)),
+    _required("state", String(16)),
+    _required("progress", Double),
+    Column("error", Text),
+    Column("result", JSON(none_as_null=True)),
+    _required("attempts", Integer),
+    # Queued: not to start before then. Running: the lease, after which its worker counts as dead.
+    _required("due_at", Moment),
+    _required("created_at", Moment),
+    Column("ended_at", Moment),
+    Index("jobs_by_state", "state", "due_at"),
+    sqlite_autoincrement=True,
+)
+
+nights = _table("nights", _key("night", Date), Column("finished_at", Moment))
+
+models = _table(
+    "models",
+    Column("id", Integer, primary_key=True),
+    _required("job_id", Integer),
+    _required("kind", String(16)),
+    _required("scope", String(16)),
+    Column("ticker", Symbol),
+    _required("data_digest", String(64)),
+    _required("trained_at", Moment),
+    _required("validated_from", Date),
+    _required("pool", JSON),
+    _required("details", JSON),
+    _required("format", Integer),
+    _required("validation_weights", Blob),
+    _required("weights", Blob),
+    sqlite_autoincrement=True,
+)
+
+validations = _table(
+    "validations",
+    _key("model_id", Integer),
+    _key("ticker", Symbol),
+    _required("version", BigInteger),
+    _required("assessments", JSON),
+)
+
+backtests = _table(
+    "backtests",
+    Column("id", Integer, primary_key=True),
+    _required("created_at", Moment),
+    _required("request", JSON),
+    _required("report", JSON),
+    sqlite_autoincrement=True,
+)
+
+backtest_rows = _table(
+    "backtest_rows", _key("backtest_id", Integer), _key("ticker", Symbol), _required("arrays", Blob)
+)
+
+# Written once and never updated. Quantiles are log returns, which a later split leaves true.
+published = _table(
+    "published",
+    _key("ticker", Symbol),
+    _key("origin", Date),
+    _key("horizon", Integer),
+    _required("target", Date),
+    _required("published_at", Moment),
+    _required("live", Boolean),
+    _required("model", String(16)),
+    _required("baseline", String(16)),
+    _required("last_close", Double),
+    _required("quantiles", JSON),
+    _required("baseline_quantiles", JSON),
+)
+
+grades = _table(
+    "grades",
+    _key("ticker", Symbol),
+    _key("origin", Date),
+    _key("horizon", Integer),
+    _required("outcome_date", Date),
+    _required("log_return", Double),
+)

@@ -1,0 +1,109 @@
+"""Forecasts and their evidence."""
+
+from datetime import date
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from app import limits
+from app.schemas.common import Report, Table, TableQuery, Wait, WatchlistQuery
+from app.schemas.tickers import SkippedTicker
+
+ModelName = Literal["lstm", "classic", "ewma"]
+Verdict = Literal["better", "no_better", "worse", "too_little_data"]
+
+
+class ForecastQuery(TableQuery):
+    days: int = Field(10, ge=1, le=limits.FORECAST_DAYS, description="Trading days ahead")
+    model: Literal["auto", "lstm", "classic", "ewma"] = Field(
+        "auto", description="`auto` is the LSTM, unless it is clearly worse or can't be trained"
+    )
+    wait: Wait = 30
+
+
+class WatchlistForecastQuery(ForecastQuery, WatchlistQuery):
+    pass
+
+
+class Bands(BaseModel):
+    """Prices. The close should end between lo80 and hi80 on 80% of days, and so on."""
+
+    lo95: float
+    lo90: float
+    lo80: float
+    lo50: float
+    median: float
+    hi50: float
+    hi80: float
+    hi90: float
+    hi95: float
+
+
+BANDS = tuple(Bands.model_fields)
+
+
+class _Step(BaseModel):
+    date: date
+    horizon: int
+
+
+class Point(Bands, _Step):
+    pass
+
+
+class Scores(BaseModel):
+    """On days that the model had not seen. Errors are the median's, in log returns."""
+
+    horizon: int
+    verdict: Verdict
+    baseline: Literal["fixed_band", "ewma"] = Field(description="The one that did better there")
+    mse: float | None
+    mae: float | None
+    mae_vs_last_price: float | None = Field(description="Below 1 beats repeating the last price")
+    loss_vs_baseline: float | None = Field(description="Pinball loss; below 1 beats the baseline")
+    cover80: float | None = Field(description="The share of outcomes inside the 80% band")
+    cover95: float | None
+    windows: int = Field(description="Forecasts graded; neighbours overlap")
+
+
+class Evidence(Scores):
+    summary: str
+
+
+class Forecast(Report):
+    ticker: str
+    as_of: date
+    last_close: float
+    currency: str | None
+    stale: bool
+    model: ModelName = Field(description="What produced these numbers")
+    model_id: int | None
+    note: str | None = Field(description="Why `auto` did not serve the LSTM")
+    points: list[Point]
+    evidence: Evidence
+
+    def table(self) -> Table:
+        return _table([self])
+
+
+class Forecasts(Report):
+    forecasts: list[Forecast]
+    skipped: list[SkippedTicker]
+
+    def table(self) -> Table:
+        return _table(self.forecasts)
+
+
+def _table(forecasts: list[Forecast]) -> Table:
+    context = ["as_of", "last_close", "currency", "stale", "model"]
+    rows = (
+        [
+            forecast.ticker,
+            *vars(point).values(),
+            *(getattr(forecast, name) for name in context),
+            forecast.evidence.verdict,
+        ]
+        for forecast in forecasts
+        for point in forecast.points
+    )
+    return Table(["ticker", *Point.model_fields, *context, "verdict"], rows)

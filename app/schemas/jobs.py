@@ -1,0 +1,47 @@
+"""Slow work."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from app.schemas.common import Report, Table, Wait, WatchlistQuery
+
+JobKind = Literal["refresh", "add", "factors", "nightly", "train", "classic", "backtest"]
+JobState = Literal["queued", "running", "succeeded", "failed", "cancelled"]
+UNFINISHED = ("queued", "running")
+
+
+class Job(BaseModel):
+    id: int
+    kind: JobKind
+    ticker: str | None
+    state: JobState
+    progress: float = Field(description="From 0 to 1")
+    error: str | None
+    result: dict[str, Any] | None
+    attempts: int
+    created_at: datetime
+    ended_at: datetime | None
+
+    @property
+    def ended(self) -> bool:
+        return self.state not in UNFINISHED
+
+
+class WaitQuery(BaseModel):
+    wait: Wait = 0
+
+
+class JobQuery(WatchlistQuery):
+    state: JobState | None = None
+    kind: JobKind | None = None
+    limit: int = Field(1000, ge=1, le=10_000, description="How many of the newest")
+
+
+class Jobs(Report):
+    jobs: list[Job]
+
+    def table(self) -> Table:
+        columns = [name for name in Job.model_fields if name != "result"]
+        return Table(columns, ([getattr(job, name) for name in columns] for job in self.jobs))

@@ -1,0 +1,101 @@
+"""Trained models."""
+
+from datetime import date, datetime
+from typing import Literal, Self
+
+from pydantic import BaseModel, Field, model_validator
+
+from app import limits
+from app.errors import BadInput
+from app.schemas.common import Body, Report, Seed, Symbol, Symbols, Table, TableQuery, tabulate
+from app.schemas.forecasts import Scores
+from app.schemas.tickers import SkippedTicker
+
+
+class TrainRequest(Body):
+    model: Literal["lstm", "classic"] = "lstm"
+    tickers: Symbols = Field([], description="For `classic`, which is trained per ticker")
+    loss: Literal["mse", "mae"] = Field("mse", description="For `classic`")
+    seed: Seed = 0
+
+    @model_validator(mode="after")
+    def _options_fit_the_model(self) -> Self:
+        if self.model == "lstm" and (self.tickers or self.loss != "mse"):
+            raise BadInput(
+                "The LSTM is one model for the whole watchlist, with its own loss. Leave out "
+                'tickers and loss, or add "model": "classic".'
+            )
+        return self
+
+
+class Trained(BaseModel):
+    id: int | None = Field(None, description="The first of `models`")
+    models: list[int] = []
+    skipped: list[SkippedTicker] = []
+
+
+class TrainingData(BaseModel):
+    ticker: str
+    bars: int
+    first_date: date
+    last_date: date
+
+
+class ModelSummary(BaseModel):
+    id: int
+    kind: Literal["lstm", "classic"]
+    scope: Literal["real", "simulated"]
+    ticker: str | None = Field(description="Null for a model that serves the whole watchlist")
+    trained_at: datetime
+    validated_from: date = Field(description="The validation model saw nothing from this day on")
+
+
+class Models(Report):
+    models: list[ModelSummary]
+
+    def table(self) -> Table:
+        return tabulate(ModelSummary, self.models)
+
+
+class _Named(BaseModel):
+    ticker: str
+
+
+class TickerScores(Scores, _Named):
+    pass
+
+
+class ValidationQuery(TableQuery):
+    ticker: Symbol | None = Field(None, description="Needed for a model of the whole watchlist")
+    horizon: int = Field(1, ge=1, le=limits.FORECAST_DAYS)
+
+
+class ValidationPoint(BaseModel):
+    date: date
+    actual: float
+    predicted: float = Field(description="The median, forecast `horizon` bars earlier")
+    lo80: float
+    hi80: float
+
+
+class ValidationSeries(Report):
+    ticker: str
+    horizon: int
+    points: list[ValidationPoint]
+
+    def table(self) -> Table:
+        return tabulate(ValidationPoint, self.points, ticker=self.ticker, horizon=self.horizon)
+
+
+class Model(ModelSummary, Report):
+    seed: int
+    trained_on: list[TrainingData]
+    loss_curve: list[float] = Field(description="Training loss of the fit on all bars")
+    validation_loss_curve: list[float] = Field(description="The same for the fit on the first 75%")
+    validation: list[TickerScores]
+    validation_series: list[ValidationPoint] | None = Field(
+        description="`classic` only: the next day's price, actual against predicted"
+    )
+
+    def table(self) -> Table:
+        return tabulate(TickerScores, self.validation)

@@ -1,0 +1,88 @@
+"""Prices, corporate actions and imports."""
+
+from datetime import date
+from typing import Literal
+
+from pydantic import BaseModel, Field
+from typing_extensions import TypedDict
+
+from app.schemas.common import PeriodQuery, Report, Table, tabulate
+from app.schemas.tickers import SkippedLine
+
+
+class PriceQuery(PeriodQuery):
+    total_return: bool = Field(
+        False, description="Scale earlier prices as if each dividend had been reinvested"
+    )
+
+
+# A plain dict, because thousands of models would cost ten times as much to build.
+class Price(TypedDict):
+    date: date
+    open: float | None
+    high: float | None
+    low: float | None
+    close: float
+    volume: int | None
+
+
+class Prices(Report):
+    ticker: str
+    currency: str | None
+    prices: list[Price]
+
+    def table(self) -> Table:
+        rows = ((self.ticker, *price.values()) for price in self.prices)
+        return Table(["ticker", *Price.__annotations__], rows)
+
+
+class CorporateAction(BaseModel):
+    date: date
+    kind: Literal["split", "dividend"]
+    value: float = Field(description="New shares per old one, or the split-adjusted amount a share")
+
+
+class CorporateActions(Report):
+    ticker: str
+    currency: str | None
+    actions: list[CorporateAction]
+
+    def table(self) -> Table:
+        return tabulate(CorporateAction, self.actions, ticker=self.ticker)
+
+
+class ImportOptions(BaseModel):
+    replace: bool = Field(False, description="Overwrite stored closes that the file contradicts")
+    screen: bool = Field(True, description="Hold back bad prints and mend unit flips")
+    date_order: Literal["dmy", "mdy", "ymd"] | None = Field(
+        None, description="Settles dates such as 01/02/2024"
+    )
+    decimal: Literal["point", "comma"] | None = Field(
+        None, description="Settles numbers such as 1,234"
+    )
+    timezone: str | None = Field(
+        None, max_length=64, description="The exchange's zone, for stamps that are instants"
+    )
+    currency: str | None = Field(
+        None, pattern="^[A-Za-z]{3,5}$", description="The quoted unit, such as USD or GBp"
+    )
+
+
+class Imported(Report):
+    ticker: str
+    inserted: int
+    updated: int
+    skipped: list[SkippedLine]
+    notes: list[str] = Field(description="Adjustments made to the file's or the stored prices")
+
+    def table(self) -> Table:
+        return ImportReport(tickers=[self], skipped=[]).table()
+
+
+class ImportReport(Report):
+    tickers: list[Imported]
+    skipped: list[SkippedLine] = Field(description="Rows that belong to no imported ticker")
+
+    def table(self) -> Table:
+        rows = [(one.ticker, one.inserted, one.updated, len(one.skipped)) for one in self.tickers]
+        return Table(["ticker", "inserted", "updated", "skipped"], rows)

@@ -1,0 +1,20 @@
+"""Making a simulated ticker."""
+
+from pydantic import Field, field_validator
+
+from app import limits
+from app.schemas.common import Body, Seed, Symbol
+from app.schemas.simulations import EquationParameters
+from app.symbols import SIMULATED_PREFIX, is_simulated, parse_symbol
+
+
+class SimulationRequest(Body):
+    symbol: Symbol = Field(description="`SIM-` is put in front if missing", examples=["SIM-TEST"])
+    days: int = Field(2520, ge=2, le=limits.SIMULATED_DAYS, description="Weekdays, up to yesterday")
+    seed: Seed = 0
+    parameters: EquationParameters = EquationParameters()
+
+    @field_validator("symbol")
+    @classmethod
+    def _marked_as_simulated(cls, symbol: str) -> str:
+        return symbol if is_simulated(symbol) else parse_symbol(SIMULATED_PREFIX + symbol)

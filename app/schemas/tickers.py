@@ -1,0 +1,83 @@
+"""The watchlist."""
+
+from datetime import date
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from app.schemas.common import Body, Report, Symbols, Table, Wait, tabulate
+
+Source = Literal["yahoo", "file", "simulated"]
+
+
+class Ticker(Report):
+    ticker: str
+    name: str | None
+    currency: str | None = Field(description="The quoted unit; GBp, ZAc and ILA are hundredths")
+    source: Source
+    calendar: str = Field(description="The exchange's code, or 24/5 or 24/7")
+    bars: int
+    first_date: date
+    last_date: date
+    last_close: float
+    change: float | None = Field(description="The return of the last bar")
+    stale: bool = Field(description="A trading day that closed over a day ago has no bar")
+    last_error: str | None = Field(description="What went wrong in the latest refresh")
+
+    def table(self) -> Table:
+        return tabulate(Ticker, [self])
+
+
+class Watchlist(Report):
+    tickers: list[Ticker]
+
+    def table(self) -> Table:
+        return tabulate(Ticker, self.tickers)
+
+
+class SkippedTicker(BaseModel):
+    ticker: str
+    reason: str
+
+
+class SkippedLine(BaseModel):
+    line: int
+    reason: str
+
+
+class SymbolList(Body):
+    symbols: Symbols = Field(min_length=1, examples=[["AAPL", "BTC-USD"]])
+
+
+class RefreshQuery(BaseModel):
+    wait: Wait = 0
+    replace: bool = Field(False, description="Download everything, and let it overrule stored bars")
+    screen: bool = Field(True, description="Hold back bad prints and mend unit flips")
+
+
+class HeldBar(BaseModel):
+    date: date
+    reason: str
+
+
+class RefreshOutcome(BaseModel):
+    ticker: str
+    state: Literal["succeeded", "failed", "skipped"] = "succeeded"
+    error: str | None = None
+    inserted: int = 0
+    updated: int = 0
+    reloaded: bool = Field(False, description="The stored history was downloaded anew")
+    held: list[HeldBar] = []
+    notes: list[str] = []
+
+
+class RefreshReport(Report):
+    tickers: list[RefreshOutcome]
+    skipped: list[SkippedLine] = []
+
+    def table(self) -> Table:
+        rows = [
+            (one.ticker, one.state, one.inserted, one.updated, len(one.held), one.error)
+            for one in self.tickers
+        ]
+        return Table(["ticker", "state", "inserted", "updated", "held", "error"], rows)

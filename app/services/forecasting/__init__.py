@@ -1,0 +1,1 @@
+"""Training, forecasts, backtests and the track record."""

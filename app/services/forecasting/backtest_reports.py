@@ -1,0 +1,84 @@
+"""Reading stored backtests."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from typing import Any
+
+import numpy as np
+import orjson
+from sqlalchemy import select
+
+from app.bars import period_slice
+from app.db.packing import unpack
+from app.db.tables import backtest_rows, backtests
+from app.errors import NotFound
+from app.schemas.backtests import Backtest, BacktestRow, Backtests, BacktestSummary
+from app.schemas.common import WatchlistQuery
+from app.schemas.csv_text import csv_lines
+from app.schemas.track_record import RecordQuery
+from app.services.context import Context
+
+_COLUMNS = list(BacktestRow.model_fields)
+_SUMMARY = select(backtests.c.id, backtests.c.created_at, backtests.c.request)
+
+
+async def list_backtests(ctx: Context, request: WatchlistQuery) -> Backtests:
+    found = [
+        BacktestSummary(id=row.id, created_at=row.created_at, **row.request)
+        for row in await ctx.db.rows(_SUMMARY.order_by(backtests.c.id.desc()))
+        if not request.tickers or set(request.tickers) & set(row.request["tickers"])
+    ]
+    return Backtests(backtests=found)
+
+
+async def describe_backtest(ctx: Context, backtest_id: int, request: WatchlistQuery) -> Backtest:
+    if not (row := await ctx.db.row(select(backtests).filter_by(id=backtest_id))):
+        raise NotFound(f"There is no backtest {backtest_id}. GET /backtests lists them.")
+    report = Backtest(id=row.id, created_at=row.created_at, **row.request, **row.report)
+    if wanted := set(request.tickers):
+        if missing := wanted - set(report.tickers):
+            raise NotFound(f"{min(missing)} is not in backtest {backtest_id}. See its tickers.")
+        report.scores = [score for score in report.scores if score.ticker in wanted]
+    return report
+
+
+async def rows_text(ctx: Context, backtest: Backtest, request: RecordQuery) -> AsyncIterator[bytes]:
+    """The rows as CSV or JSON, one ticker at a time, since there may be millions."""
+    as_csv, separator = request.format == "csv", b""
+
+    def text(symbol: str, packed: bytes) -> bytes:
+        rows = _rows(symbol, packed, backtest.horizons, request)
+        if not as_csv:
+            return orjson.dumps([dict(zip(_COLUMNS, row, strict=True)) for row in rows])[1:-1]
+        # orjson writes floats ten times as fast as the csv module, and no cell here needs quotes.
+        lines = orjson.dumps(rows)[2:-2].replace(b"],[", b"\r\n").replace(b",null", b",")
+        return lines and lines.replace(b'"', b"") + b"\r\n"
+
+    yield csv_lines([_COLUMNS]).encode() if as_csv else b'{"rows":['
+    for symbol in request.tickers or backtest.tickers:
+        query = select(backtest_rows.c.arrays).filter_by(backtest_id=backtest.id, ticker=symbol)
+        row = await ctx.db.row(query)
+        if row and (part := await asyncio.to_thread(text, symbol, row.arrays)):
+            yield separator + part
+            separator = b"" if as_csv else b","
+    if not as_csv:
+        yield b"]}"
+
+
+def _rows(
+    symbol: str, packed: bytes, horizons: list[int], period: RecordQuery
+) -> list[Sequence[Any]]:
+    arrays = unpack(packed)
+    rows = period_slice(arrays["origins"], period.start, period.end)
+    origins, closes, quantiles, actual = (
+        arrays[name][rows] for name in ("origins", "closes", "quantiles", "actual")
+    )
+    prices = closes[:, None, None] * np.exp(quantiles.astype(np.float64))
+    columns = (
+        [symbol] * actual.size,
+        np.datetime_as_string(origins).repeat(len(horizons)).tolist(),
+        horizons * len(origins),
+        *prices.reshape(-1, prices.shape[-1]).T.tolist(),
+        np.where(np.isnan(actual), np.array(None), actual).ravel().tolist(),
+    )
+    return list(zip(*columns, strict=True))

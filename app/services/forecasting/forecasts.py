@@ -1,0 +1,99 @@
+"""Forecasts from each ticker's newest bar."""
+
+import asyncio
+from datetime import datetime
+
+import numpy as np
+
+from app.arrays import Matrix
+from app.errors import BadInput
+from app.schemas.forecasts import (
+    BANDS,
+    Evidence,
+    Forecast,
+    ForecastQuery,
+    Forecasts,
+    Point,
+    WatchlistForecastQuery,
+)
+from app.schemas.jobs import Job
+from app.schemas.tickers import SkippedTicker
+from app.services.context import Context
+from app.services.factor_data import outside_factors
+from app.services.forecasting.choice import choose, summary_of
+from app.services.forecasting.pool import history_of
+from app.services.forecasting.serving import Served, models_for
+from app.services.series import Series, each_series, load_series, ticker_rows
+from app.services.watchlist import is_stale, this_hour
+
+
+async def forecast_ticker(
+    ctx: Context, symbol: str, request: ForecastQuery, *, may_train: bool = True
+) -> tuple[Forecast | Job, Job | None]:
+    """The forecast, or the job that it still waits for; and any training that will change it."""
+    await asyncio.to_thread(history_of, await load_series(ctx, symbol))  # Fail before any wait.
+    rows = await ticker_rows(ctx, [symbol])
+    served = (await models_for(ctx, rows, request, may_train=may_train))[symbol]
+    if served.pending and not served.model and request.model != "auto":
+        return served.pending, served.pending
+    return await _forecast(ctx, await load_series(ctx, symbol), served, request), served.pending
+
+
+async def forecast_watchlist(
+    ctx: Context, request: WatchlistForecastQuery, *, may_train: bool = True
+) -> tuple[Forecasts, Job | None]:
+    rows = await ticker_rows(ctx, request.tickers)
+    served = await models_for(ctx, rows, request, may_train=may_train)
+    report = Forecasts(forecasts=[], skipped=[])
+    # Bars may have arrived during the wait.
+    rows = [row for row in await ticker_rows(ctx) if row.ticker in served]
+    async for series in each_series(ctx, rows):
+        try:
+            report.forecasts.append(await _forecast(ctx, series, served[series.symbol], request))
+        except BadInput as error:
+            report.skipped.append(SkippedTicker(ticker=series.symbol, reason=str(error)))
+    return report, next((one.pending for one in served.values() if one.pending), None)
+
+
+async def _forecast(
+    ctx: Context, series: Series, served: Served, request: ForecastQuery
+) -> Forecast:
+    now = this_hour(ctx)
+    if request.model == "classic":  # Its factors have no version to remember it by.
+        factors = await outside_factors(ctx, series)
+        return await asyncio.to_thread(_compute, series, factors, served, request, now)
+    model = (served.model and served.model.id, served.market_version, served.reason)
+    key = ("forecast", series.symbol, series.version, model, request.model, request.days, now)
+    forecast: Forecast | None = ctx.recall(key)
+    if not forecast:
+        forecast = await asyncio.to_thread(_compute, series, None, served, request, now)
+        ctx.remember(key, forecast, 3000 + 1500 * request.days)
+    return forecast
+
+
+def _compute(
+    series: Series, factors: Matrix | None, served: Served, request: ForecastQuery, now: datetime
+) -> Forecast:
+    history = history_of(series, factors)
+    choice = choose(series, history, served, request.model, request.days)
+    horizons = range(1, request.days + 1)
+    last = np.array([len(history.bars) - 1])
+    log_returns = choice.forecaster.predict(history, served.market, last, horizons)[0]
+    as_of, last_close = series.bars.date[-1].item(), series.bars.close[-1].item()
+    dates = series.calendar.days_after(as_of, request.days).tolist()
+    prices = (last_close * np.exp(log_returns.astype(np.float64))).tolist()
+    return Forecast(
+        ticker=series.symbol,
+        as_of=as_of,
+        last_close=last_close,
+        currency=series.currency,
+        stale=is_stale(series.symbol, series.calendar_name, as_of, now),
+        model=choice.name,
+        model_id=served.model.id if served.model and choice.name != "ewma" else None,
+        note=choice.note,
+        points=[
+            Point(date=day, horizon=horizon, **dict(zip(BANDS, bands, strict=True)))
+            for day, horizon, bands in zip(dates, horizons, prices, strict=True)
+        ],
+        evidence=Evidence(**vars(choice.assessment), summary=summary_of(choice)),
+    )

@@ -1,0 +1,94 @@
+"""What a stored model was trained on, and how it did."""
+
+import asyncio
+
+import numpy as np
+from sqlalchemy import or_, select
+
+from app.db.tables import models
+from app.errors import BadInput, NotFound
+from app.quant.forecast.interface import MEDIAN, MIN_BARS, History
+from app.quant.forecast.market import Market
+from app.quant.forecast.scoring import band
+from app.schemas.common import WatchlistQuery
+from app.schemas.models import (
+    Model,
+    Models,
+    ModelSummary,
+    TickerScores,
+    ValidationPoint,
+    ValidationQuery,
+    ValidationSeries,
+)
+from app.services.context import Context
+from app.services.factor_data import outside_factors
+from app.services.forecasting import registry
+from app.services.forecasting.pool import history_of, scope_of
+from app.services.forecasting.registry import Fitted
+from app.services.series import load_series, ticker_rows
+
+_SUMMARY = select(*(models.c[name] for name in ModelSummary.model_fields))
+
+
+async def list_models(ctx: Context, request: WatchlistQuery) -> Models:
+    query = _SUMMARY.order_by(models.c.id.desc())
+    if request.tickers:
+        scopes = {scope_of(row.ticker) for row in await ticker_rows(ctx, request.tickers)}
+        pooled = models.c.ticker.is_(None) & models.c.scope.in_(scopes)
+        query = query.where(or_(pooled, models.c.ticker.in_(request.tickers)))
+    return Models(models=[ModelSummary(**row._asdict()) for row in await ctx.db.rows(query)])
+
+
+async def describe_model(ctx: Context, model_id: int, request: WatchlistQuery) -> Model:
+    row = await ctx.db.row(_SUMMARY.add_columns(models.c.details).where(models.c.id == model_id))
+    if not row or not (model := await registry.load(ctx, model_id)):
+        raise _unknown(model_id)
+    series = await validation_series(ctx, model_id, ValidationQuery()) if model.ticker else None
+    return Model(
+        **row._asdict(),
+        **row.details,
+        loss_curve=model.forecaster.loss_curve.tolist(),
+        validation_loss_curve=model.validator.loss_curve.tolist(),
+        validation=[
+            TickerScores(ticker=validation.ticker, **vars(assessment))
+            for validation in await registry.stored_assessments(ctx, model, request.tickers)
+            for assessment in validation.assessments
+        ],
+        validation_series=series.points if series else None,
+    )
+
+
+async def validation_series(
+    ctx: Context, model_id: int, request: ValidationQuery
+) -> ValidationSeries:
+    if not (model := await registry.load(ctx, model_id)):
+        raise _unknown(model_id)
+    if not (symbol := request.ticker or model.ticker):
+        raise BadInput(f"Model {model_id} serves the whole watchlist. Name one with ticker=.")
+    if model.ticker not in (None, symbol) or model.scope != scope_of(symbol):
+        raise BadInput(f"Model {model_id} doesn't serve {symbol}. See GET /models?tickers=.")
+    series = await load_series(ctx, symbol)
+    factors = await outside_factors(ctx, series) if model.ticker else None
+    history = await asyncio.to_thread(history_of, series, factors)
+    market, _ = await registry.market_for(ctx, model)
+    points = await asyncio.to_thread(_points, model, history, market, request.horizon)
+    return ValidationSeries(ticker=symbol, horizon=request.horizon, points=points)
+
+
+def _points(model: Fitted, history: History, market: Market, horizon: int) -> list[ValidationPoint]:
+    bars = history.bars
+    first = max(int(np.searchsorted(bars.date, model.cut)), MIN_BARS - 1)
+    if not len(origins := np.arange(first, len(bars) - horizon)):
+        return []
+    quantiles = model.validator.predict(history, market, origins, [horizon])[:, 0]
+    prices = bars.close[origins, None] * np.exp(quantiles)
+    outcomes = bars[origins + horizon]
+    columns = (outcomes.date, outcomes.close, prices[:, MEDIAN], *band(prices, 80))
+    return [
+        ValidationPoint(date=day, actual=actual, predicted=predicted, lo80=low, hi80=high)
+        for day, actual, predicted, low, high in zip(*(c.tolist() for c in columns), strict=True)
+    ]
+
+
+def _unknown(model_id: int) -> NotFound:
+    return NotFound(f"There is no model {model_id}; old ones are pruned. GET /models lists them.")

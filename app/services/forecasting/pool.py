@@ -1,0 +1,71 @@
+"""Turns stored series into what forecasters read, and picks a pooled model's tickers."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Literal
+
+import numpy as np
+
+from app.arrays import Matrix
+from app.db.database import AnyRow
+from app.errors import BadInput
+from app.quant.forecast.interface import MIN_BARS, History
+from app.quant.forecast.market import POOL_SIZE, Market, market_of
+from app.services.context import Context
+from app.services.series import Series, each_series
+from app.symbols import is_simulated
+
+Scope = Literal["real", "simulated"]
+SCOPES: tuple[Scope, ...] = ("real", "simulated")
+NO_MARKET = market_of([])
+
+
+@dataclass(frozen=True)
+class Pool:
+    symbols: list[str]
+    histories: list[History]
+    market: Market
+
+
+def scope_of(symbol: str) -> Scope:
+    return "simulated" if is_simulated(symbol) else "real"
+
+
+def history_of(series: Series, factors: Matrix | None = None) -> History:
+    """The bars since the last close at or below zero, because forecasts are of percentage moves."""
+    unusable = np.flatnonzero(series.bars.close <= 0)
+    first = int(unusable[-1]) + 1 if len(unusable) else 0
+    bars = series.bars[first:]
+    if len(bars) < MIN_BARS:
+        since = (
+            f" since its close at or below zero on {series.bars.date[first - 1]}" if first else ""
+        )
+        raise BadInput(
+            f"{series.symbol} has {len(bars)} bars{since}, and a forecast needs {MIN_BARS}. "
+            "Add more history."
+        )
+    closed_at = series.calendar.closing_moments(bars.date)
+    return History(bars, closed_at, None if factors is None else factors[first:])
+
+
+def choose_pool(rows: Sequence[AnyRow], as_of: date) -> list[AnyRow]:
+    """Those still trading about `as_of`, oldest first: nothing later than that day decides."""
+    recent = as_of - timedelta(days=min(365, as_of.toordinal() - 1))
+    ranked = sorted(rows, key=lambda row: (row.last_date < recent, row.first_date, row.ticker))
+    return sorted(ranked[:POOL_SIZE], key=lambda row: row.ticker)
+
+
+async def load_pool(ctx: Context, rows: Sequence[AnyRow]) -> Pool:
+    return await asyncio.to_thread(_pool_of, [series async for series in each_series(ctx, rows)])
+
+
+def _pool_of(members: Sequence[Series]) -> Pool:
+    histories = {}
+    for series in members:
+        try:
+            histories[series.symbol] = history_of(series)
+        except BadInput:
+            continue  # Its own forecast gives the reason.
+    return Pool(list(histories), list(histories.values()), market_of(list(histories.values())))

@@ -1,0 +1,148 @@
+"""Stored models: saving, finding and loading them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Any, Literal
+
+import numpy as np
+from sqlalchemy import ColumnElement, delete, insert, select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from app.db.database import AnyRow
+from app.db.packing import pack, unpack
+from app.db.tables import models, tickers, validations
+from app.errors import Conflict
+from app.quant.forecast.classic import ClassicLstm
+from app.quant.forecast.evidence import Assessment
+from app.quant.forecast.market import Market
+from app.quant.forecast.pooled import PooledLstm
+from app.services.context import Context, wall_clock
+from app.services.forecasting.pool import Scope, load_pool
+
+# Raise it when stored weights would no longer load or mean the same, and keep reading the old.
+FORMAT = 1
+_KEPT = 3
+
+Kind = Literal["lstm", "classic"]
+Network = PooledLstm | ClassicLstm
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """`validator` saw only bars before `validated_from`; `forecaster` saw them all."""
+
+    kind: Kind
+    scope: Scope
+    ticker: str | None
+    data_digest: str
+    validated_from: date
+    pool: list[str]
+    validator: Network
+    forecaster: Network
+    id: int | None = None
+
+    @property
+    def cut(self) -> np.datetime64:
+        return np.datetime64(self.validated_from)
+
+
+@dataclass(frozen=True)
+class Validation:
+    ticker: str
+    version: int
+    assessments: list[Assessment]
+
+
+async def save(
+    tx: AsyncConnection,
+    job_id: int,
+    model: Fitted,
+    details: dict[str, Any],
+    scores: Sequence[Validation],
+) -> int | None:
+    """Also drops the models that this one makes obsolete. None if its tickers are all gone."""
+    tracked = set(await tx.scalars(select(tickers.c.ticker)))
+    if not tracked.intersection(model.pool):
+        return None
+    named = ("kind", "scope", "ticker", "data_digest", "validated_from", "pool")
+    row = {name: getattr(model, name) for name in named} | {
+        "job_id": job_id,
+        "trained_at": wall_clock(),
+        "details": details,
+        "format": FORMAT,
+        "validation_weights": pack(model.validator.to_arrays()),
+        "weights": pack(model.forecaster.to_arrays()),
+    }
+    model_id = (await tx.execute(insert(models), row)).lastrowid
+    if rows := [{"model_id": model_id, **vars(one)} for one in scores if one.ticker in tracked]:
+        await tx.execute(insert(validations), rows)
+
+    same_purpose = _newest_first(_serving(model.kind, model.scope, model.ticker))
+    obsolete = list(await tx.scalars(same_purpose))[_KEPT:]
+    await tx.execute(delete(validations).where(validations.c.model_id.in_(obsolete)))
+    await tx.execute(delete(models).where(models.c.id.in_(obsolete)))
+    return model_id
+
+
+async def newest(
+    ctx: Context, kind: Kind, scope: Scope, ticker: str | None = None
+) -> Fitted | None:
+    row = await ctx.db.row(_newest_first(_serving(kind, scope, ticker)).limit(1))
+    return await load(ctx, row.id) if row else None
+
+
+async def load(ctx: Context, model_id: int) -> Fitted | None:
+    model: Fitted | None = ctx.recall(("model", model_id))
+    if not model and (row := await ctx.db.row(select(models).filter_by(id=model_id))):
+        model = _from_row(row)
+        ctx.remember(("model", model_id), model, 2 * len(row.weights))
+    return model
+
+
+async def market_for(ctx: Context, model: Fitted) -> tuple[Market, int]:
+    """The market that the model reads, from its pool's newest bars, and that data's version."""
+    query = select(tickers).where(tickers.c.ticker.in_(model.pool)).order_by(tickers.c.ticker)
+    rows = await ctx.db.rows(query)
+    version = hash(tuple((row.ticker, row.version) for row in rows))
+    if not (market := ctx.recall(("market", version))):
+        market = (await load_pool(ctx, rows)).market
+        ctx.remember(("market", version), market, 32 * len(market.moments))
+    return market, version
+
+
+async def stored_assessments(
+    ctx: Context, model: Fitted, symbols: Sequence[str]
+) -> list[Validation]:
+    query = select(validations).filter_by(model_id=model.id).order_by(validations.c.ticker)
+    rows = await ctx.db.rows(query.where(validations.c.ticker.in_(symbols)) if symbols else query)
+    return [
+        Validation(row.ticker, row.version, [Assessment(**one) for one in row.assessments])
+        for row in rows
+    ]
+
+
+def _serving(kind: Kind, scope: Scope, ticker: str | None) -> ColumnElement[bool]:
+    return (models.c.kind == kind) & (models.c.scope == scope) & (models.c.ticker == ticker)
+
+
+def _newest_first(which: ColumnElement[bool]) -> Any:
+    # With two workers, the later job has the newer data even if it finishes first.
+    return select(models.c.id).where(which).order_by(models.c.job_id.desc())
+
+
+def _from_row(row: AnyRow) -> Fitted:
+    if row.format > FORMAT:
+        raise Conflict(f"A newer tickcone trained model {row.id}. Upgrade, or train again.")
+    network = PooledLstm if row.kind == "lstm" else ClassicLstm
+    return Fitted(
+        kind=row.kind,
+        scope=row.scope,
+        ticker=row.ticker,
+        data_digest=row.data_digest,
+        validated_from=row.validated_from,
+        pool=row.pool,
+        validator=network.from_arrays(unpack(row.validation_weights)),
+        forecaster=network.from_arrays(unpack(row.weights)),
+        id=row.id,
+    )

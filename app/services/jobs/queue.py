@@ -1,0 +1,115 @@
+"""Asking for slow work, following it and cancelling it."""
+
+import time
+from datetime import timedelta
+from hashlib import sha256
+from typing import Any
+
+import orjson
+from sqlalchemy import ColumnElement, Update, func, insert, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from app import limits
+from app.db.tables import jobs
+from app.errors import Conflict, NotFound, Unavailable
+from app.schemas.jobs import UNFINISHED, Job, JobKind, JobQuery, Jobs
+from app.services.context import Context, wall_clock
+
+POLL_SECONDS = 0.2
+_SHOWN = select(*(jobs.c[name] for name in Job.model_fields))
+
+
+async def enqueue(
+    tx: AsyncConnection,
+    kind: JobKind,
+    request: dict[str, Any],
+    *,
+    ticker: str | None = None,
+    delay: float = 0,
+) -> int:
+    """The id of a job that will start after `tx` commits: the same one if it is already waiting."""
+    text = orjson.dumps([kind, ticker, request], option=orjson.OPT_SORT_KEYS)
+    digest = sha256(text).hexdigest()
+    now = wall_clock()
+    due_at = now + timedelta(seconds=delay)
+    waiting = (jobs.c.state == "queued") & (jobs.c.request_digest == digest)
+    if same := await tx.scalar(select(jobs.c.id).where(waiting)):
+        # The update keeps a worker from claiming it before this transaction's data is visible.
+        held = await tx.execute(
+            update(jobs).where(jobs.c.id == same, waiting).values(due_at=due_at)
+        )
+        if held.rowcount:
+            return int(same)
+    row: dict[str, Any] = {
+        "kind": kind,
+        "ticker": ticker,
+        "request": request,
+        "request_digest": digest,
+    }
+    row |= {"state": "queued", "progress": 0, "attempts": 0, "due_at": due_at, "created_at": now}
+    return (await tx.execute(insert(jobs), row)).lastrowid
+
+
+async def submit(
+    ctx: Context,
+    kind: JobKind,
+    request: dict[str, Any],
+    *,
+    ticker: str | None = None,
+    wait: float = 0,
+) -> Job:
+    """Queues a user's request. Only those are bounded: the product's own never pile up."""
+    async with ctx.db.write(changes_answers=False) as tx:
+        count_waiting = select(func.count()).where(jobs.c.state == "queued")
+        before = (await tx.execute(count_waiting)).scalar_one()
+        job_id = await enqueue(tx, kind, request, ticker=ticker)
+        if (await tx.execute(count_waiting)).scalar_one() > max(before, limits.QUEUED_JOBS):
+            raise Unavailable(
+                f"{limits.QUEUED_JOBS:,} jobs are waiting. Try again when there are fewer, "
+                "or send many symbols as one list to POST /tickers."
+            )
+    ctx.jobs_changed.send()
+    return await wait_for(ctx, job_id, wait)
+
+
+async def get_job(ctx: Context, job_id: int) -> Job:
+    if not (row := await ctx.db.row(_SHOWN.where(jobs.c.id == job_id))):
+        raise NotFound(f"There is no job {job_id}. GET /jobs lists them.")
+    return Job(**row._asdict())
+
+
+async def wait_for(ctx: Context, job_id: int, seconds: float) -> Job:
+    """The job once it has ended, or as it stands when the time is up."""
+    deadline = time.monotonic() + seconds
+    ctx.awaited_jobs.add(job_id)
+    try:
+        while True:
+            job = await get_job(ctx, job_id)
+            left = deadline - time.monotonic()
+            if job.ended or left <= 0 or ctx.stopping:
+                return job
+            await ctx.jobs_changed.wait(min(left, POLL_SECONDS))
+    finally:
+        ctx.awaited_jobs.discard(job_id)
+
+
+async def list_jobs(ctx: Context, request: JobQuery) -> Jobs:
+    query = _SHOWN.filter_by(**request.model_dump(include={"state", "kind"}, exclude_none=True))
+    if request.tickers:
+        query = query.where(jobs.c.ticker.in_(request.tickers))
+    rows = await ctx.db.rows(query.order_by(jobs.c.id.desc()).limit(request.limit))
+    return Jobs(jobs=[Job(**row._asdict()) for row in rows])
+
+
+def cancellation(which: ColumnElement[bool]) -> Update:
+    unfinished = update(jobs).where(which, jobs.c.state.in_(UNFINISHED))
+    return unfinished.values(state="cancelled", ended_at=wall_clock())
+
+
+async def cancel(ctx: Context, job_id: int) -> Job:
+    await ctx.db.execute(cancellation(jobs.c.id == job_id))
+    ctx.jobs_changed.send()
+    job = await get_job(ctx, job_id)
+    if job.state != "cancelled":
+        raise Conflict(f"Job {job_id} has already {job.state}, so there is nothing to cancel.")
+    return job

@@ -1,0 +1,81 @@
+"""The nightly run: refresh, train once, publish, grade and tidy up."""
+
+from datetime import UTC, date, datetime, timedelta
+
+from sqlalchemy import delete, func, insert, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from app import limits
+from app.db.tables import backtest_rows, backtests, jobs, nights, tickers
+from app.schemas.models import Trained
+from app.schemas.operations import NightReport
+from app.services.context import Context, wall_clock
+from app.services.factor_data import queue_factors
+from app.services.forecasting.publishing import grade, publish
+from app.services.jobs.attempt import Attempt
+from app.services.jobs.queue import enqueue, wait_for
+from app.services.prices.refresh import refresh_many
+from app.services.prices.store import queue_training
+from app.services.series import ticker_rows
+from app.settings import Settings
+
+_JOBS_KEPT_FOR = timedelta(days=30)
+_JOBS_KEPT = 10_000
+_BACKTESTS_KEPT = 50
+
+
+def latest_due_night(settings: Settings, now: datetime) -> date:
+    """Compares instants, so a clock time that daylight saving repeats or skips is due once."""
+    today = now.astimezone(settings.timezone).date()
+    due = datetime.combine(today, settings.refresh_at, settings.timezone).astimezone(UTC)
+    return today if due <= now else today - timedelta(days=1)
+
+
+async def queue_due_night(ctx: Context) -> None:
+    """Safe to call at any time from any replica. After downtime, only the latest night runs."""
+    night = latest_due_night(ctx.settings, ctx.now())
+    recorded = select(nights.c.night).where(nights.c.night >= night).limit(1)
+    if await ctx.db.row(recorded):
+        return
+    async with ctx.db.write(changes_answers=False) as tx:
+        if await tx.scalar(recorded):
+            return
+        await tx.execute(insert(nights), {"night": night})
+        if await tx.scalar(select(func.count()).where(tickers.c.source != "simulated")):
+            await enqueue(tx, "nightly", {"night": night.isoformat()})
+    ctx.jobs_changed.send()
+
+
+async def run_night(ctx: Context, attempt: Attempt) -> NightReport:
+    """Each step can be repeated, so a run that was cut short simply starts again."""
+    report = NightReport(night=attempt.request["night"], tickers=[])
+    if not ctx.settings.offline:
+        symbols = [row.ticker for row in await ticker_rows(ctx) if row.source == "yahoo"]
+        await refresh_many(ctx, attempt, symbols, report, share=0.7)
+
+    async with ctx.db.write(changes_answers=False) as tx:
+        training = await queue_training(tx, delay=0)
+        await queue_factors(ctx, tx, None)
+    ctx.jobs_changed.send()
+    # If training fails or takes too long, yesterday's model publishes tonight's forecasts.
+    if result := (await wait_for(ctx, training, 6 * limits.WAIT_SECONDS)).result:
+        report.trained = Trained(**result)
+    attempt.progress = 0.85
+
+    report.published = await publish(ctx)
+    report.graded = await grade(ctx)
+    async with ctx.db.write() as tx:
+        await _prune(tx)
+        await tx.execute(update(nights).filter_by(night=report.night).values(finished_at=ctx.now()))
+        await attempt.succeed(tx, report)
+    return report
+
+
+async def _prune(tx: AsyncConnection) -> None:
+    """Models are pruned as new ones are saved. The track record never is."""
+    newest_job = await tx.scalar(select(func.max(jobs.c.id))) or 0
+    old = (jobs.c.ended_at < wall_clock() - _JOBS_KEPT_FOR) | (jobs.c.id <= newest_job - _JOBS_KEPT)
+    await tx.execute(delete(jobs).where(old, jobs.c.ended_at.is_not(None)))
+    last_dropped = (await tx.scalar(select(func.max(backtests.c.id))) or 0) - _BACKTESTS_KEPT
+    await tx.execute(delete(backtest_rows).where(backtest_rows.c.backtest_id <= last_dropped))
+    await tx.execute(delete(backtests).where(backtests.c.id <= last_dropped))

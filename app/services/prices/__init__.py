@@ -1,0 +1,1 @@
+"""Getting prices in, keeping them right, and reading them."""

@@ -1,0 +1,115 @@
+"""Decides what a download from Yahoo does to a stored series."""
+
+from dataclasses import replace
+from math import log
+
+import numpy as np
+
+from app.bars import Action, Bars
+from app.errors import Conflict, ProviderError
+from app.schemas.tickers import HeldBar, RefreshOutcome, RefreshQuery
+from app.services.prices.reconcile import (
+    Overlap,
+    dates_of,
+    merged_actions,
+    merged_bars,
+    new_splits,
+    rescaled,
+    rescaled_actions,
+)
+from app.services.series import Series
+from app.sources.screening import Screened, screen
+from app.sources.yahoo.download import Download
+
+_FALSE_JUMP = log(1.3)
+
+
+def needs_reload(stored: Series, recent: Download) -> bool:
+    """Yahoo rescales the whole past at a split, so appending alone would record a crash."""
+    if not len(recent.bars):
+        return False
+    overlap = Overlap.of(stored.bars, recent.bars)
+    return (
+        not len(overlap)
+        or _is_rescaled(overlap)
+        or recent.currency != stored.currency
+        or bool(new_splits(stored.actions, recent.actions))
+    )
+
+
+def apply_download(
+    symbol: str, stored: Series | None, download: Download, request: RefreshQuery, *, whole: bool
+) -> tuple[Series, RefreshOutcome]:
+    """`whole` says that the download is the entire history, and not just its last days."""
+    old, old_actions = (stored.bars, stored.actions) if stored else (Bars.empty(), [])
+    trusted = stored is not None and not request.replace
+    if trusted:
+        for split in (action for action in old_actions if action.kind == "split"):
+            _check_split_applied(symbol, split, Overlap.of(old, download.bars))
+
+    screened = Screened(download.bars, [], [])
+    if request.screen:
+        screened = screen(download.bars, download.actions, Bars.empty() if whole else old)
+    overlap = Overlap.of(old, screened.bars)
+    if stored and trusted and stored.source == "file":
+        _check_file_agrees(symbol, old, screened.bars, overlap)
+    if trusted and whole:
+        _check_no_new_jump(symbol, overlap)
+    if whole and len(overlap):
+        # Bars that this download lacks are kept, so they must move to its scale.
+        old_actions = rescaled_actions(old_actions, overlap.scale_at(dates_of(old_actions)))
+        old = rescaled(old, overlap.scale_at(old.date), volume_too=overlap.follows_split())
+
+    bars = merged_bars(old, screened.bars)
+    if not len(bars):
+        raise ProviderError(f"Yahoo has no finished bar for {symbol} yet. Try after the close.")
+    actions = merged_actions(old_actions, download.actions, download.bars)
+    name = download.name or (stored.name if stored else None)
+    outcome = RefreshOutcome(
+        ticker=symbol,
+        reloaded=whole and stored is not None,
+        held=[HeldBar(date=day, reason=reason) for day, reason in screened.held],
+        notes=[*download.notes, *screened.notes],
+    )
+    series = Series(symbol, "yahoo", name, download.currency, download.calendar, bars, actions)
+    if stored and not len(screened.bars):
+        series = replace(stored, name=name)
+    return series, outcome
+
+
+def _is_rescaled(overlap: Overlap) -> bool:
+    return bool(overlap.disagrees[0] or overlap.disagrees.mean() > 0.5)
+
+
+def _check_split_applied(symbol: str, split: Action, overlap: Overlap) -> None:
+    at = np.searchsorted(overlap.stored.date, np.datetime64(split.date))
+    before, after = overlap.ratio[max(at - 5, 0) : at], overlap.ratio[at : at + 5]
+    if not len(before):
+        return
+    step = log(np.median(before) / (np.median(after) if len(after) else 1))
+    if abs(step - log(split.value)) < abs(log(split.value)) / 4:
+        raise ProviderError(
+            f"Yahoo's prices for {symbol} lack the adjustment for its {split.value:g}:1 split of "
+            f"{split.date}, so the stored bars were kept. The next refresh tries again."
+        )
+
+
+def _check_no_new_jump(symbol: str, overlap: Overlap) -> None:
+    positive = (overlap.stored.close > 0) & (overlap.incoming.close > 0)
+    old, new = overlap.stored[positive], overlap.incoming[positive]
+    added = np.abs(np.diff(np.log(new.close))) - np.abs(np.diff(np.log(old.close)))
+    if (added > _FALSE_JUMP).any():
+        raise ProviderError(
+            f"Yahoo's history of {symbol} now jumps on {new.date[added.argmax() + 1]}, where the "
+            "stored one doesn't, so the stored bars were kept. Use replace=true to accept it."
+        )
+
+
+def _check_file_agrees(symbol: str, stored: Bars, incoming: Bars, overlap: Overlap) -> None:
+    if overlap.disagrees.any():
+        raise Conflict(overlap.first_contradiction(symbol, "Yahoo"))
+    if len(incoming) and not len(overlap):
+        raise Conflict(
+            f"Yahoo's bars of {symbol} share no date with the imported ones ({stored.date[0]} to "
+            f"{stored.date[-1]}), so they can't be compared. Use replace=true to join them."
+        )

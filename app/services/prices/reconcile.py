@@ -1,0 +1,138 @@
+"""Joins incoming bars to stored ones without leaving a false jump at the seam."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cached_property
+from math import isclose
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from app.arrays import Days, Mask, Vector
+from app.bars import Action, Bars
+
+# Providers move an event by a day or two between answers.
+_SAME_EVENT = timedelta(days=5)
+_NEIGHBOURS = 5
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """The stored and the incoming bars of the dates that both have."""
+
+    stored: Bars
+    incoming: Bars
+
+    @classmethod
+    def of(cls, stored: Bars, incoming: Bars) -> "Overlap":
+        _, here, there = np.intersect1d(stored.date, incoming.date, True, return_indices=True)
+        return cls(stored[here], incoming[there])
+
+    def __len__(self) -> int:
+        return len(self.stored)
+
+    @cached_property
+    def disagrees(self) -> Mask:
+        """Where the closes differ by more than one vendor's rounding would explain."""
+        old, new = self.stored.close, self.incoming.close
+        agrees = np.isclose(old, new, rtol=1e-4, atol=0)
+        for digits in (2, 3, 4):
+            near = np.abs(old - new) <= np.minimum(0.5001 * 10.0**-digits, 0.01 * np.abs(old))
+            agrees |= near & ((old.round(digits) == old) | (new.round(digits) == new))
+        return ~agrees
+
+    @cached_property
+    def ratio(self) -> Vector:
+        """Incoming over stored close; exactly 1 where they agree, or where no ratio exists."""
+        old, new = self.stored.close, self.incoming.close
+        usable = self.disagrees & (np.sign(old) * np.sign(new) > 0)
+        return np.where(usable, new, 1) / np.where(usable, old, 1)
+
+    def scale_at(self, days: Days) -> Vector:
+        """The ratio on the shared dates from each day on, unmoved by a single corrected close."""
+        width = min(_NEIGHBOURS, len(self))
+        typical = np.median(sliding_window_view(self.ratio, width), axis=1)
+        return typical[np.searchsorted(self.stored.date, days).clip(max=len(typical) - 1)]
+
+    def first_contradiction(self, symbol: str, source: str) -> str:
+        at = int(np.argmax(self.disagrees))
+        return (
+            f"{symbol} closed at {self.stored.close[at]:.10g} on {self.stored.date[at]}, but "
+            f"{source} says {self.incoming.close[at]:.10g} ({self.disagrees.sum():,} of "
+            f"{len(self):,} shared dates differ). It may be adjusted differently; "
+            "use replace=true to overwrite."
+        )
+
+    def follows_split(self) -> bool:
+        """Whether volume moved against the price, as at a split but not at a change of unit."""
+        old, new = self.stored.volume[:_NEIGHBOURS], self.incoming.volume[:_NEIGHBOURS]
+        traded = (old > 0) & (new > 0)
+        turnover = new[traded] / old[traded] * self.ratio[:_NEIGHBOURS][traded]
+        return bool(traded.any()) and isclose(np.median(turnover), 1, rel_tol=0.05)
+
+
+def rescaled(bars: Bars, scale: Vector, *, volume_too: bool) -> Bars:
+    volume = (bars.volume / scale).round().clip(max=2**53) if volume_too else bars.volume
+    opens, highs, lows, closes = bars.values()[:4] * scale
+    return Bars(bars.date, opens, highs, lows, closes, volume)
+
+
+def rescaled_actions(actions: Sequence[Action], scale: Vector) -> list[Action]:
+    return [
+        action._replace(value=action.value * factor) if action.kind == "dividend" else action
+        for action, factor in zip(actions, scale.tolist(), strict=True)
+    ]
+
+
+def dates_of(actions: Sequence[Action]) -> Days:
+    return np.array([action.date for action in actions], "datetime64[D]")
+
+
+def merged_bars(stored: Bars, incoming: Bars) -> Bars:
+    """Incoming bars win, but one with only a close keeps the stored bar's other columns."""
+    overlap = Overlap.of(stored, incoming)
+    same = ~overlap.disagrees
+    at = np.searchsorted(incoming.date, overlap.stored.date[same])
+    values = incoming.values()
+    values[:, at] = np.where(
+        np.isnan(values[:, at]), overlap.stored.values()[:, same], values[:, at]
+    )
+    return stored.merged_with(Bars(incoming.date, *values))
+
+
+def same_event(one: Action, other: Action) -> bool:
+    close_in_time = one.kind == other.kind and abs(one.date - other.date) <= _SAME_EVENT
+    return close_in_time and isclose(one.value, other.value, rel_tol=1e-3)
+
+
+def new_splits(stored: Sequence[Action], incoming: Sequence[Action]) -> list[Action]:
+    known = [action for action in stored if action.kind == "split"]
+    fresh = []
+    for action in sorted(incoming):
+        if action.kind == "split" and not any(same_event(action, split) for split in known[-200:]):
+            known.append(action)
+            fresh.append(action)
+    return fresh
+
+
+def merged_actions(
+    stored: Sequence[Action], incoming: Sequence[Action], span: Bars
+) -> list[Action]:
+    """`span` is the bars that came with the incoming actions, which win within it."""
+    dividends = [action for action in incoming if action.kind == "dividend"]
+    latest = {
+        (action.date, action.kind): action for action in [*new_splits([], incoming), *dividends]
+    }
+    near = [timedelta(days) for days in range(-_SAME_EVENT.days, _SAME_EVENT.days + 1)]
+
+    def has_moved(action: Action) -> bool:
+        # Some funds pay the same amount daily, so a dividend outside the span is its own event.
+        covered = len(span) and span.date[0] <= np.datetime64(action.date) <= span.date[-1]
+        twins = (latest.get((action.date + shift, action.kind)) for shift in near)
+        return bool(covered or action.kind == "split") and any(
+            twin and same_event(action, twin) for twin in twins
+        )
+
+    kept = {(action.date, action.kind): action for action in stored if not has_moved(action)}
+    return sorted((kept | latest).values())

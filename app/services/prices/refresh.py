@@ -1,0 +1,142 @@
+"""Refreshing tickers from Yahoo."""
+
+import asyncio
+from collections.abc import Sequence
+
+from sqlalchemy import update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from app.db.tables import tickers
+from app.errors import BadInput, Conflict, NotFound, ProviderError, TickconeError, Unavailable
+from app.schemas.jobs import Job
+from app.schemas.tickers import RefreshOutcome, RefreshQuery, RefreshReport, SkippedLine
+from app.services.context import Context
+from app.services.factor_data import queue_factors
+from app.services.jobs.attempt import Attempt
+from app.services.jobs.queue import submit
+from app.services.prices.downloads import apply_download, needs_reload
+from app.services.prices.store import BURST_SECONDS, check_room, queue_training, store
+from app.services.series import Series, load_series, read_for_update, ticker_rows, unknown_ticker
+from app.symbols import is_simulated
+
+_OVERLAP_BARS = 10
+# A list trains once, at its end. This only matters if the list is cancelled before that.
+_LIST_SECONDS = 300
+
+
+async def request_refresh(ctx: Context, symbol: str, request: RefreshQuery) -> Job:
+    _refuse_simulated(symbol)
+    options = request.model_dump(exclude={"wait"})
+    return await submit(ctx, "refresh", options, ticker=symbol, wait=request.wait)
+
+
+async def run_refresh(ctx: Context, attempt: Attempt) -> RefreshOutcome:
+    assert attempt.ticker
+    return await _refresh(ctx, attempt, attempt.ticker, RefreshQuery(**attempt.request))
+
+
+async def run_add(ctx: Context, attempt: Attempt) -> RefreshReport:
+    symbols = attempt.request["symbols"]
+    skipped = [SkippedLine(**line) for line in attempt.request["skipped"]]
+    report = await refresh_many(ctx, attempt, symbols, RefreshReport(tickers=[], skipped=skipped))
+    if all(outcome.state == "failed" for outcome in report.tickers):
+        raise ProviderError(f"No symbol could be added. {report.tickers[0].error}")
+    async with ctx.db.write(changes_answers=False) as tx:
+        await queue_training(tx, delay=0)
+        await queue_factors(ctx, tx, [one.ticker for one in report.tickers if one.inserted])
+    return report
+
+
+async def refresh_many(
+    ctx: Context, attempt: Attempt, symbols: Sequence[str], report: RefreshReport, share: float = 1
+) -> RefreshReport:
+    """Fills `report`. `share` is how much of the job's progress this accounts for."""
+    attempt.result_so_far = report
+    sources = {row.ticker: row.source for row in await ticker_rows(ctx)}
+    for symbol in symbols:
+        try:
+            _refuse_simulated(symbol)
+            if sources.get(symbol) == "file":
+                note = "It came from a file. Refresh it by itself to move it to Yahoo."
+                outcome = RefreshOutcome(ticker=symbol, state="skipped", notes=[note])
+            else:
+                outcome = await _refresh(ctx, attempt, symbol, RefreshQuery())
+        except Unavailable:
+            raise
+        except TickconeError as error:
+            outcome = RefreshOutcome(ticker=symbol, state="failed", error=str(error))
+        report.tickers.append(outcome)
+        attempt.progress = share * len(report.tickers) / len(symbols)
+    return report
+
+
+def _refuse_simulated(symbol: str) -> None:
+    if is_simulated(symbol):
+        raise BadInput(f"{symbol} is simulated, so it can't be refreshed. Use POST /simulations.")
+
+
+async def _refresh(
+    ctx: Context, attempt: Attempt, symbol: str, request: RefreshQuery
+) -> RefreshOutcome:
+    try:
+        # A download runs outside any transaction, so another writer may get in first.
+        for _ in range(5):
+            if outcome := await _download_and_store(ctx, attempt, symbol, request):
+                return outcome
+        raise Conflict(f"{symbol} kept changing during the download. Refresh it again.")
+    except ProviderError as error:
+        async with ctx.db.write() as tx:
+            await _show_on_ticker(tx, symbol, str(error))
+        raise
+
+
+async def _download_and_store(
+    ctx: Context, attempt: Attempt, symbol: str, request: RefreshQuery
+) -> RefreshOutcome | None:
+    stored = await _stored(ctx, symbol)
+    if not stored and attempt.kind == "nightly":
+        raise unknown_ticker(symbol)  # It was removed tonight, and must not come back.
+
+    whole = True
+    if stored and stored.source == "yahoo" and not request.replace:
+        download = await ctx.yahoo.download(symbol, stored.bars.date[-_OVERLAP_BARS:][0].item())
+        whole = needs_reload(stored, download)
+    if whole:
+        start = ctx.settings.history_start
+        start = min(start, stored.bars.date[0].item()) if stored else start
+        download = await ctx.yahoo.download(symbol, start)
+    series, outcome = await asyncio.to_thread(
+        apply_download, symbol, stored, download, request, whole=whole
+    )
+
+    async with ctx.db.write() as tx:
+        current = await read_for_update(tx, symbol)
+        if (current and current.version) != (stored and stored.version):
+            return None
+        outcome.inserted, outcome.updated = await store(tx, stored, series)
+        await _show_on_ticker(tx, symbol, _held_at_the_end(series, outcome))
+        if not stored:
+            await check_room(tx)
+        alone = attempt.kind == "refresh"
+        if outcome.inserted or outcome.updated:
+            await queue_training(tx, BURST_SECONDS if alone else _LIST_SECONDS)
+        if alone and not stored:
+            await queue_factors(ctx, tx, [symbol])
+        await (attempt.succeed(tx, outcome) if alone else attempt.confirm(tx))
+    return outcome
+
+
+async def _stored(ctx: Context, symbol: str) -> Series | None:
+    try:
+        return await load_series(ctx, symbol, keep=False)
+    except NotFound:
+        return None
+
+
+def _held_at_the_end(series: Series, outcome: RefreshOutcome) -> str | None:
+    newest = [held for held in outcome.held if held.date > series.bars.date[-1].item()]
+    return f"The bar of {newest[0].date} was held back: {newest[0].reason}" if newest else None
+
+
+async def _show_on_ticker(tx: AsyncConnection, symbol: str, error: str | None) -> None:
+    await tx.execute(update(tickers).filter_by(ticker=symbol).values(last_error=error))

@@ -1,0 +1,111 @@
+"""Writes a ticker's series. Everything that changes bars comes through here."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from sqlalchemy import delete, func, insert, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from app import limits
+from app.arrays import Vector
+from app.bars import Bars
+from app.db.tables import actions, packed_series, state, tickers
+from app.errors import TooLarge
+from app.services.jobs.queue import enqueue
+from app.services.series import Series, pack_series
+
+# Each write pushes the training job back by this much, so that a burst trains once.
+BURST_SECONDS = 1.5
+_ROWS_AT_ONCE = 20_000
+
+
+class Written(NamedTuple):
+    inserted: int
+    updated: int
+
+
+async def queue_training(tx: AsyncConnection, delay: float = BURST_SECONDS) -> int:
+    return await enqueue(tx, "train", {}, delay=delay)
+
+
+async def check_room(tx: AsyncConnection) -> None:
+    """Call it once new tickers are written; it undoes them if there are too many."""
+    count = (await tx.execute(select(func.count()).select_from(tickers))).scalar_one()
+    if count > limits.SYMBOLS:
+        raise TooLarge(f"The watchlist holds at most {limits.SYMBOLS:,} tickers. Remove some.")
+
+
+async def store(tx: AsyncConnection, old: Series | None, new: Series) -> Written:
+    """`new` holds every date of `old`: no write removes a bar."""
+    before, bars = old.bars if old else Bars.empty(), new.bars
+    at = np.searchsorted(bars.date, before.date)
+    was, now = before.values(), bars.values()[:, at]
+    differs = np.ones(len(bars), bool)
+    differs[at] = ((was != now) & ~(np.isnan(was) & np.isnan(now))).any(axis=0)
+    await _write_bars(tx, new.symbol, bars[differs])
+
+    actions_differ = list(new.actions) != list(old.actions if old else [])
+    if actions_differ:
+        await tx.execute(delete(actions).filter_by(ticker=new.symbol))
+        if new.actions:
+            rows = [{"ticker": new.symbol, **action._asdict()} for action in new.actions]
+            await tx.execute(insert(actions), rows)
+    if differs.any() or actions_differ or not old or _labels(old) != _labels(new):
+        await _write_ticker(tx, new, exists=old is not None)
+    return Written(len(bars) - len(before), int(differs[at].sum()))
+
+
+async def _write_bars(tx: AsyncConnection, symbol: str, bars: Bars) -> None:
+    # Tuples sent straight to the driver are several times as fast as bound dictionaries.
+    marks = ", ".join(["?" if tx.dialect.name == "sqlite" else "%s"] * 7)
+    statement = (
+        "REPLACE INTO stocks (ticker, date, open_price, high_price, low_price, close_price, volume)"
+        f" VALUES ({marks})"
+    )
+    for first in range(0, len(bars), _ROWS_AT_ONCE):
+        part = bars[first : first + _ROWS_AT_ONCE]
+        days = np.datetime_as_string(part.date).tolist()
+        rows = zip([symbol] * len(part), days, *plain_columns(part), strict=True)
+        await tx.exec_driver_sql(statement, list(rows))
+
+
+def plain_columns(bars: Bars) -> list[list[Any]]:
+    """Open, high, low, close and volume as Python numbers, with None where one is missing."""
+    prices = [_plain(column, float) for column in (bars.open, bars.high, bars.low, bars.close)]
+    return [*prices, _plain(bars.volume, np.int64)]
+
+
+def _plain(column: Vector, kind: type) -> list[Any]:
+    missing = np.isnan(column)
+    numbers: list[Any] = np.where(missing, 0, column).astype(kind).tolist()
+    for row in np.flatnonzero(missing).tolist():
+        numbers[row] = None
+    return numbers
+
+
+def _labels(series: Series) -> dict[str, str | None]:
+    return {
+        "name": series.name,
+        "currency": series.currency,
+        "source": series.source,
+        "calendar": series.calendar_name,
+    }
+
+
+async def _write_ticker(tx: AsyncConnection, series: Series, *, exists: bool) -> None:
+    bars = series.bars
+    summary = {
+        **_labels(series),
+        "bars": len(bars),
+        "first_date": bars.date[0].item(),
+        "last_date": bars.date[-1].item(),
+        "last_close": bars.close[-1].item(),
+        "previous_close": bars.close[-2].item() if len(bars) > 1 else None,
+        "version": await tx.scalar(select(state.c.revision)),
+    }
+    packed = {"arrays": pack_series(bars, series.actions)}
+    for table, values in ((tickers, summary), (packed_series, packed)):
+        if exists:
+            await tx.execute(update(table).filter_by(ticker=series.symbol), values)
+        else:
+            await tx.execute(insert(table), {"ticker": series.symbol, **values})

@@ -1,0 +1,108 @@
+"""A ticker's stored bars, as arrays."""
+
+from collections.abc import AsyncIterator, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from sqlalchemy import select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from app.bars import Action, Bars
+from app.db.database import AnyRow
+from app.db.packing import pack, unpack
+from app.db.tables import packed_series, tickers
+from app.errors import NotFound
+from app.schemas.tickers import Source
+from app.services.context import Context
+from app.sources.calendars import Calendar, calendar_named
+
+_KINDS: tuple[Literal["dividend"], Literal["split"]] = ("dividend", "split")
+_WITH_ARRAYS = select(tickers, packed_series.c.arrays).join(
+    packed_series, packed_series.c.ticker == tickers.c.ticker
+)
+_BATCH = 20
+
+
+@dataclass(frozen=True)
+class Series:
+    """`version` changes whenever the bars or actions do, and is never used twice for a symbol."""
+
+    symbol: str
+    source: Source
+    name: str | None
+    currency: str | None
+    calendar_name: str
+    bars: Bars
+    actions: Sequence[Action]
+    version: int = 0
+
+    @property
+    def calendar(self) -> Calendar:
+        """Slow on its first use in a process, so keep it off the event loop."""
+        return calendar_named(self.calendar_name)
+
+
+def unknown_ticker(symbol: str) -> NotFound:
+    return NotFound(f"{symbol} is not tracked. Refresh it or import its prices first.")
+
+
+async def ticker_rows(ctx: Context, symbols: Sequence[str] = ()) -> Sequence[AnyRow]:
+    """Rows of `tickers` by symbol: all of them, or the given ones, which must exist."""
+    query = select(tickers).order_by(tickers.c.ticker)
+    rows = await ctx.db.rows(query.where(tickers.c.ticker.in_(symbols)) if symbols else query)
+    if missing := set(symbols) - {row.ticker for row in rows}:
+        raise unknown_ticker(min(missing))
+    return rows
+
+
+async def load_series(ctx: Context, symbol: str, *, keep: bool = True) -> Series:
+    """Without `keep` it is not cached, as suits a job that visits each ticker once."""
+    async for series in each_series(ctx, await ticker_rows(ctx, [symbol]), keep=keep):
+        return series
+    raise unknown_ticker(symbol)
+
+
+async def each_series(
+    ctx: Context, rows: Sequence[AnyRow], *, keep: bool = True
+) -> AsyncIterator[Series]:
+    """The series of these `ticker_rows`, a few in memory at a time, less any deleted meanwhile."""
+    for first in range(0, len(rows), _BATCH):
+        batch = rows[first : first + _BATCH]
+        found = {row.ticker: ctx.recall(("series", row.ticker, row.version)) for row in batch}
+        if wanted := [symbol for symbol, series in found.items() if series is None]:
+            for row in await ctx.db.rows(_WITH_ARRAYS.where(tickers.c.ticker.in_(wanted))):
+                found[row.ticker] = _from_row(row)
+                # A sweep of a large watchlist would only push out what is worth keeping.
+                if keep and len(rows) <= 5 * _BATCH:
+                    key = ("series", row.ticker, row.version)
+                    ctx.remember(key, found[row.ticker], len(row.arrays) + 2000)
+        for series in filter(None, found.values()):
+            yield series
+
+
+async def read_for_update(tx: AsyncConnection, symbol: str) -> Series | None:
+    row = (await tx.execute(_WITH_ARRAYS.where(tickers.c.ticker == symbol))).first()
+    return _from_row(row) if row else None
+
+
+def pack_series(bars: Bars, actions: Iterable[Action]) -> bytes:
+    events = [(np.datetime64(a.date).astype(int), _KINDS.index(a.kind), a.value) for a in actions]
+    return pack(
+        {
+            "bars": np.vstack([bars.date.astype(np.int64), bars.values()]),
+            "actions": np.array(events, np.float64).reshape(-1, 3),
+        }
+    )
+
+
+def _from_row(row: AnyRow) -> Series:
+    arrays = unpack(row.arrays)
+    table, (days, kinds, values) = arrays["bars"], arrays["actions"].T
+    table.flags.writeable = False  # It is shared through the cache.
+    bars = Bars(table[0].astype("datetime64[D]"), *table[1:])
+    names = [_KINDS[int(kind)] for kind in kinds]
+    actions = list(map(Action, days.astype("datetime64[D]").tolist(), names, values.tolist()))
+    return Series(
+        row.ticker, row.source, row.name, row.currency, row.calendar, bars, actions, row.version
+    )

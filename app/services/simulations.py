@@ -1,0 +1,48 @@
+"""Tickers made by the price equation."""
+
+import asyncio
+
+import numpy as np
+from sqlalchemy import insert, select
+
+from app.db.packing import pack
+from app.db.tables import simulations, tickers
+from app.errors import Conflict
+from app.quant.price_equation import simulate
+from app.schemas.simulation_requests import SimulationRequest
+from app.schemas.tickers import Ticker
+from app.services.context import Context
+from app.services.prices.store import check_room, queue_training, store
+from app.services.series import Series
+from app.services.watchlist import one_ticker
+from app.sources.calendars import WEEKDAYS
+
+_DEMO = {"SIM-ALDER": 1, "SIM-BIRCH": 2, "SIM-CEDAR": 3, "SIM-MAPLE": 4, "SIM-ROWAN": 5}
+
+
+async def create_simulation(ctx: Context, request: SimulationRequest) -> Ticker:
+    symbol = request.symbol
+    dates = np.busday_offset([ctx.now().date()], np.arange(-request.days, 0), roll="forward")
+    rng = np.random.default_rng(request.seed)
+    path = await asyncio.to_thread(simulate, request.parameters, dates, rng)
+    series = Series(symbol, "simulated", "Simulated", "USD", WEEKDAYS, path.bars, [])
+    truth = {
+        "parameters": request.parameters.model_dump(),
+        "arrays": pack({"factors": path.factors}),
+    }
+    async with ctx.db.write() as tx:
+        if await tx.scalar(select(tickers.c.ticker).filter_by(ticker=symbol)):
+            raise Conflict(f"{symbol} exists already. Remove it first, or choose another symbol.")
+        await store(tx, None, series)
+        await tx.execute(insert(simulations), {"ticker": symbol, "seed": request.seed, **truth})
+        await check_room(tx)
+        await queue_training(tx)
+    return await one_ticker(ctx, symbol)
+
+
+async def add_demo_tickers(ctx: Context) -> None:
+    for symbol, seed in _DEMO.items():
+        try:
+            await create_simulation(ctx, SimulationRequest(symbol=symbol, seed=seed))
+        except Conflict:
+            continue  # An earlier start made it.

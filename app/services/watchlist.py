@@ -1,0 +1,84 @@
+"""Listing, adding and removing tickers."""
+
+import asyncio
+from datetime import date, datetime
+from math import isfinite
+
+import numpy as np
+from sqlalchemy import delete, select
+
+from app import limits
+from app.db.database import AnyRow
+from app.db.tables import jobs, metadata, tickers
+from app.errors import BadInput, TooLarge
+from app.schemas.common import WatchlistQuery
+from app.schemas.jobs import Job
+from app.schemas.tickers import SymbolList, Ticker, Watchlist
+from app.services.context import Context
+from app.services.jobs.queue import cancellation, submit
+from app.services.prices.store import queue_training
+from app.services.series import ticker_rows, unknown_ticker
+from app.sources.calendars import as_moment, calendar_named
+from app.symbols import is_simulated
+
+# The nightly refresh comes within a day of any close.
+_GRACE = np.timedelta64(26, "h")
+
+
+def this_hour(ctx: Context) -> datetime:
+    """Answers see the time by the hour, so that they can be cached that long."""
+    return ctx.now().replace(minute=0, second=0, microsecond=0)
+
+
+def is_stale(symbol: str, calendar: str, last_date: date, now: datetime) -> bool:
+    if is_simulated(symbol):
+        return False
+    return bool(calendar_named(calendar).next_close(last_date) + _GRACE < as_moment(now))
+
+
+async def watchlist(ctx: Context, request: WatchlistQuery) -> Watchlist:
+    rows, now = await ticker_rows(ctx, request.tickers), this_hour(ctx)
+    return Watchlist(tickers=await asyncio.to_thread(lambda: [_ticker(row, now) for row in rows]))
+
+
+async def one_ticker(ctx: Context, symbol: str) -> Ticker:
+    (row,) = await ticker_rows(ctx, [symbol])
+    return await asyncio.to_thread(_ticker, row, this_hour(ctx))
+
+
+def _ticker(row: AnyRow, now: datetime) -> Ticker:
+    change = row.last_close / row.previous_close - 1 if (row.previous_close or 0) > 0 else None
+    return Ticker(
+        **row._asdict(),
+        change=change if change is not None and isfinite(change) else None,
+        stale=is_stale(row.ticker, row.calendar, row.last_date, now),
+    )
+
+
+async def add_tickers(ctx: Context, listed: SymbolList | bytes, wait: float = 0) -> Job:
+    """Takes symbols, or the text of a ticker list."""
+    from app.sources.ticker_list import read_ticker_list
+
+    skipped = []
+    if isinstance(listed, bytes):
+        found = await asyncio.to_thread(read_ticker_list, listed)
+        symbols = found.symbols
+        skipped = [{"line": row.line, "reason": row.reason} for row in found.skipped]
+    else:
+        symbols = listed.symbols
+    if not symbols:
+        raise BadInput("The list holds no symbol. Give one a line, or separate them with commas.")
+    if len({row.ticker for row in await ticker_rows(ctx)} | set(symbols)) > limits.SYMBOLS:
+        raise TooLarge(f"The watchlist holds at most {limits.SYMBOLS:,} tickers. Remove some.")
+    return await submit(ctx, "add", {"symbols": symbols, "skipped": skipped}, wait=wait)
+
+
+async def remove_ticker(ctx: Context, symbol: str) -> None:
+    async with ctx.db.write() as tx:
+        if not await tx.scalar(select(tickers.c.ticker).filter_by(ticker=symbol)):
+            raise unknown_ticker(symbol)
+        await tx.execute(cancellation(jobs.c.ticker == symbol))
+        for table in metadata.tables.values():
+            if "ticker" in table.c and table is not jobs:
+                await tx.execute(delete(table).filter_by(ticker=symbol))
+        await queue_training(tx)

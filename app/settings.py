@@ -1,0 +1,63 @@
+"""Settings, read from TICKCONE_* variables and from `.env`."""
+
+from datetime import date, time
+from typing import Annotated, Self
+from zoneinfo import ZoneInfo
+
+from platformdirs import user_data_path
+from pydantic import Field, FilePath, SecretStr, ValidationError, model_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from app.errors import BadInput
+
+PREFIX = "TICKCONE_"
+BaseAddress = Annotated[str, Field(pattern=r"^https?://[^/\s]+")]
+
+
+def _default_database() -> SecretStr:
+    path = user_data_path("tickcone", appauthor=False) / "tickcone.db"
+    return SecretStr(f"sqlite+aiosqlite:///{path}")
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix=PREFIX, env_file=".env", env_ignore_empty=True, extra="ignore"
+    )
+
+    database_url: SecretStr = Field(default_factory=_default_database)
+    database_password_file: FilePath | None = None
+
+    offline: bool = False
+    yahoo_url: BaseAddress | None = None
+    fred_url: BaseAddress = "https://fred.stlouisfed.org"
+    sec_url: BaseAddress | None = None
+    sec_contact: str | None = None
+    history_start: date = date(1990, 1, 1)
+    yahoo_pause: float = Field(0.25, ge=0)
+    yahoo_backoff: float = Field(2, gt=0)
+    yahoo_timeout: float = Field(20, gt=0)
+
+    refresh_at: time = time(20, 30)
+    timezone: ZoneInfo = ZoneInfo("America/New_York")
+
+    api_key: SecretStr | None = None
+    read_key: SecretStr | None = None
+
+    dask_address: str | None = None
+    processes: int = Field(2, ge=1, le=61)
+    job_lease: float = Field(15, ge=1)
+
+    @model_validator(mode="after")
+    def _keys_differ(self) -> Self:
+        if self.read_key and self.read_key == self.api_key:
+            raise BadInput(f"{PREFIX}READ_KEY equals {PREFIX}API_KEY. Give each its own value.")
+        return self
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        # Pydantic's own message quotes the values, and some are secrets.
+        faults = [f"{PREFIX}{str(e['loc'][0]).upper()}: {e['msg']}" for e in error.errors()]
+        raise BadInput("; ".join(faults)) from None

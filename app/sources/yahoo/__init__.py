@@ -1,0 +1,1 @@
+"""Daily bars from Yahoo Finance, through yfinance."""

@@ -1,0 +1,114 @@
+"""Claims due jobs and runs them, a few of each kind, so that long ones starve nothing."""
+
+import asyncio
+from collections import Counter
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+
+import structlog
+from pydantic import BaseModel
+
+from app.db.database import DatabaseAway
+from app.errors import TickconeError
+from app.schemas.jobs import JobKind
+from app.services.compute.processes import ComputeDied
+from app.services.context import Context
+from app.services.factor_data import refresh_factors
+from app.services.forecasting.backtests import run_backtest
+from app.services.forecasting.training import run_classic_training, run_training
+from app.services.jobs.attempt import Attempt, Superseded, claim
+from app.services.jobs.queue import POLL_SECONDS
+from app.services.nightly import run_night
+from app.services.prices.refresh import run_add, run_refresh
+
+log = structlog.get_logger()
+
+HANDLERS: dict[JobKind, Callable[[Context, Attempt], Awaitable[BaseModel]]] = {
+    "refresh": run_refresh,
+    "add": run_add,
+    "factors": refresh_factors,
+    "nightly": run_night,
+    "train": run_training,
+    "classic": run_classic_training,
+    "backtest": run_backtest,
+}
+_AT_ONCE = {kind: 2 if kind in ("refresh", "add") else 1 for kind in HANDLERS}
+_HEARTBEAT_SECONDS = 0.5
+
+
+@asynccontextmanager
+async def working(ctx: Context, *, only_awaited: bool = False) -> AsyncIterator[None]:
+    """Runs jobs in the background. Those unfinished at the end go back to the queue."""
+    running: dict[asyncio.Task[None], Attempt] = {}
+    claiming = asyncio.create_task(_claim_forever(ctx, running, only_awaited))
+    try:
+        yield
+    finally:
+        tasks = [claiming, *running]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+
+async def _claim_forever(
+    ctx: Context, running: dict[asyncio.Task[None], Attempt], only_awaited: bool
+) -> None:
+    while True:
+        busy = Counter(attempt.kind for attempt in running.values())
+        try:
+            attempt = await claim(
+                ctx,
+                kinds=[kind for kind, most in _AT_ONCE.items() if busy[kind] < most],
+                only=list(ctx.awaited_jobs) if only_awaited else None,
+                besides=[attempt.job_id for attempt in running.values()],
+            )
+        except Exception as error:  # The loop must outlive whatever the database does.
+            log.warning("Could not look for jobs", cause=str(error))
+            await asyncio.sleep(1)
+            continue
+        if attempt:
+            task = asyncio.create_task(_attend(ctx, attempt))
+            running[task] = attempt
+            task.add_done_callback(running.pop)
+            task.add_done_callback(lambda _: ctx.jobs_changed.send())
+        else:
+            await ctx.jobs_changed.wait(POLL_SECONDS)
+
+
+async def _attend(ctx: Context, attempt: Attempt) -> None:
+    """Keeps the lease while the job runs, and stops the job if it is no longer ours."""
+    structlog.contextvars.bind_contextvars(job=attempt.job_id, kind=attempt.kind)
+    work = asyncio.create_task(_work(ctx, attempt))
+    try:
+        while not (await asyncio.wait([work], timeout=_HEARTBEAT_SECONDS))[0]:
+            with suppress(DatabaseAway):
+                if not await attempt.renew(ctx) and not attempt.concluded:
+                    work.cancel()
+    except asyncio.CancelledError:
+        work.cancel()
+        await asyncio.wait([work])
+        with suppress(DatabaseAway):
+            await attempt.hand_back(ctx, counts=False)
+        raise
+
+
+async def _work(ctx: Context, attempt: Attempt) -> None:
+    # If the database is away, nothing can be recorded; the lease runs out and the job is retried.
+    with suppress(DatabaseAway, Superseded):
+        try:
+            result = await HANDLERS[attempt.kind](ctx, attempt)
+            if not attempt.concluded:
+                async with ctx.db.write(changes_answers=False) as tx:
+                    await attempt.succeed(tx, result)
+            log.info("Job succeeded")
+        except (DatabaseAway, Superseded):
+            raise
+        except ComputeDied:
+            log.warning("A compute process died", attempt=attempt.number)
+            await attempt.hand_back(ctx, counts=True)
+        except TickconeError as error:
+            log.info("Job failed", cause=str(error))
+            await attempt.fail(ctx, str(error))
+        except Exception:
+            log.exception("Job crashed")
+            await attempt.fail(ctx, "An unexpected error ended this job. See the worker's log.")

@@ -1,0 +1,133 @@
+"""Yahoo Finance on loopback, for the real yfinance."""
+
+import time
+from collections import defaultdict
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+from urllib.parse import parse_qs, unquote, urlsplit
+
+import numpy as np
+import orjson
+import pandas as pd
+
+from app.bars import Bars
+
+NOT_FOUND = orjson.dumps(
+    {"chart": {"result": None, "error": {"code": "Not Found", "description": "No data found"}}}
+)
+
+
+@dataclass
+class Listing:
+    bars: Bars
+    currency: str = "USD"
+    zone: str = "America/New_York"
+    opens_at: str = "09:30:00"
+    instrument: str = "EQUITY"
+    name: str = "A company"
+    splits: dict = field(default_factory=dict)
+    dividends: dict = field(default_factory=dict)
+    # Unix times of the current session's start and end, and of the latest quote.
+    session: tuple = (0, 1, 1)
+
+    def stamps(self, days):
+        local = pd.DatetimeIndex(np.asarray(days, "datetime64[D]")) + pd.Timedelta(self.opens_at)
+        return local.tz_localize(self.zone).as_unit("s").asi8
+
+    def chart(self, symbol, since):
+        stamps = self.stamps(self.bars.date)
+        rows = stamps >= since if since is not None else slice(-1, None)
+        start, end, quoted = self.session
+        period = {"start": start, "end": end, "timezone": "X", "gmtoffset": 0}
+        meta = {
+            "symbol": symbol,
+            "longName": self.name,
+            "currency": self.currency,
+            "instrumentType": self.instrument,
+            "exchangeTimezoneName": self.zone,
+            "regularMarketTime": quoted,
+            "currentTradingPeriod": dict.fromkeys(("pre", "regular", "post"), period),
+            "dataGranularity": "1d",
+            "validRanges": ["1d", "max"],
+            "priceHint": 2,
+        }
+        names = ("open", "high", "low", "close", "volume")
+        quote = dict(zip(names, self.bars.values()[:, rows].tolist(), strict=True))
+        result = {"meta": meta, "indicators": {"quote": [{}]}}
+        if quote["close"]:
+            result["timestamp"] = stamps[rows].tolist()
+            result["indicators"] = {"quote": [quote], "adjclose": [{"adjclose": quote["close"]}]}
+            result["events"] = {
+                "splits": self._events(self.splits, "numerator", since, denominator=1),
+                "dividends": self._events(self.dividends, "amount", since),
+            }
+        return orjson.dumps({"chart": {"result": [result], "error": None}})
+
+    def _events(self, values, name, since, **more):
+        stamps = self.stamps(list(values)).tolist()
+        return {
+            str(stamp): {"date": stamp, name: value, **more}
+            for stamp, value in zip(stamps, values.values(), strict=True)
+            if stamp >= (since or 0)
+        }
+
+
+def crypto(bars):
+    return Listing(bars, zone="UTC", opens_at="00:00:00", instrument="CRYPTOCURRENCY")
+
+
+class YahooStandIn:
+    """`listings` holds a Listing or a recorded reply; `faults` replies to give first."""
+
+    def __init__(self):
+        self.listings = {}
+        self.faults = defaultdict(list)
+        self.downloads = []
+        self.delay = 0
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), self._handler())
+        self._server.handle_error = lambda *_: None  # Clients hang up on purpose.
+        self.url = f"http://127.0.0.1:{self._server.server_port}"
+
+    def __enter__(self):
+        Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._server.shutdown()
+        self._server.server_close()
+
+    def reply(self, path, query):
+        if path == "/v1/test/getcrumb":
+            return 200, b"crumb"
+        if path == "/v7/finance/quote":
+            return 200, b'{"quoteResponse": {"result": [], "error": null}}'
+        if not path.startswith("/v8/finance/chart/"):
+            return 404, b""
+        symbol = unquote(path.rpartition("/")[2])
+        since = int(query["period1"][0]) if "period1" in query else None
+        if since is not None:
+            self.downloads.append((symbol, np.datetime64(since, "s").astype("datetime64[D]")))
+            time.sleep(self.delay)
+        if self.faults[symbol]:
+            return self.faults[symbol].pop(0)
+        if (listing := self.listings.get(symbol)) is None:
+            return 404, NOT_FOUND
+        return 200, listing if isinstance(listing, bytes) else listing.chart(symbol, since)
+
+    def _handler(stand_in):
+        class Handler(BaseHTTPRequestHandler):
+            def do_GET(self):
+                url = urlsplit(self.path)
+                status, body = stand_in.reply(url.path, parse_qs(url.query))
+                self.send_response(status)
+                if url.path == "/":
+                    self.send_header("Set-Cookie", "A3=x; Domain=.yahoo.com; Path=/; Max-Age=99999")
+                self.send_header("Content-Length", str(len(body)))
+                self.end_headers()
+                self.wfile.write(body)
+
+            def log_message(self, *_):
+                pass
+
+        return Handler
