@@ -1,6 +1,7 @@
 """A least-squares line through each calendar quarter's closes."""
 
 from dataclasses import dataclass
+from datetime import date
 
 import numpy as np
 
@@ -21,6 +22,10 @@ class Quarters:
     r2: Vector  # NaN where the close never moves
     change: Vector  # NaN where the base is at or below zero
     beyond_noise: Mask
+
+
+def quarter_name(day: date) -> str:
+    return f"{day.year}Q{(day.month + 2) // 3}"
 
 
 def quarter_starts(dates: Days) -> Indices:

@@ -1,0 +1,107 @@
+"""FRED and SEC on loopback, with generated or recorded figures."""
+
+import json
+from contextlib import contextmanager
+from datetime import date, timedelta
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+
+import numpy as np
+
+from tests.vendor_data import DATA
+
+CONTACT = "tickcone tests tests@example.com"
+LISTINGS = "/files/company_tickers.json"
+
+
+def fred_path(code):
+    return f"/graph/fredgraph.csv?id={code}"
+
+
+def facts_path(number):
+    return f"/api/xbrl/companyfacts/CIK{number:010}.json"
+
+
+def fred_table(code, values):
+    rows = [f"observation_date,{code}", *(f"{day},{value}" for day, value in values.items())]
+    return "\n".join(rows).encode()
+
+
+def company_facts(**facts_by_tag):
+    """Each fact is (start, end, filed, value)."""
+    concepts = {
+        tag: {
+            "units": {
+                "USD/shares" if "PerShare" in tag else "USD": [
+                    dict(zip(("start", "end", "filed", "val"), fact, strict=True)) for fact in facts
+                ]
+            }
+        }
+        for tag, facts in facts_by_tag.items()
+    }
+    return json.dumps({"facts": {"us-gaap": concepts}}, default=str).encode()
+
+
+def _filed_quarterly(rng):
+    """Year-to-date figures from 2010 on, each filed 40 days after its quarter."""
+    for year in range(2010, 2030):
+        for quarter, total in enumerate(rng.uniform(1, 2, 4).cumsum(), start=1):
+            end = date(year + quarter // 4, 3 * quarter % 12 + 1, 1) - timedelta(1)
+            yield date(year, 1, 1), end, end + timedelta(40), total
+
+
+class Macro(BaseHTTPRequestHandler):
+    def do_GET(self):
+        agent = self.headers["User-Agent"]
+        self.server.requests.append((self.path, agent))
+        answer = self.server.answers.get(self.path, 404)
+        if "fredgraph" not in self.path and "@" not in agent:
+            answer = 403
+        status, body = (answer, b"") if isinstance(answer, int) else (200, answer)
+        self.send_response(status)
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
+
+
+class MacroServer(ThreadingHTTPServer):
+    """`answers` maps a path to a body or a status; `requests` holds paths and user agents."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Macro)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.answers, self.requests = {}, []
+
+    def serve_generated(self, *symbols):
+        rng = np.random.default_rng(0)
+        months = np.arange("2009-01", "2030-01", dtype="datetime64[M]").astype("datetime64[D]")
+        for code, days in {"GDPC1": months[::3], "CPIAUCSL": months, "DGS3MO": months}.items():
+            levels = 5 * np.exp(rng.normal(0.003, 0.01, len(days)).cumsum())
+            self.answers[fred_path(code)] = fred_table(code, dict(zip(days, levels, strict=True)))
+        listings = {n: {"cik_str": n, "ticker": symbol} for n, symbol in enumerate(symbols, 1)}
+        self.answers[LISTINGS] = json.dumps(listings).encode()
+        for number in listings:
+            self.answers[facts_path(number)] = company_facts(
+                EarningsPerShareDiluted=_filed_quarterly(rng), Revenues=_filed_quarterly(rng)
+            )
+
+    def serve_recorded(self):
+        folder = DATA / "macro"
+        for code in ("GDPC1", "CPIAUCSL", "DGS3MO"):
+            self.answers[fred_path(code)] = (folder / f"{code}.csv").read_bytes()
+        self.answers[LISTINGS] = (folder / "company_tickers.json").read_bytes()
+        for file in folder.glob("companyfacts_*.json"):
+            self.answers[facts_path(int(file.name.split("_")[1][3:]))] = file.read_bytes()
+
+
+@contextmanager
+def macro_server():
+    with MacroServer() as server:
+        Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
