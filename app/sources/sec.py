@@ -3,10 +3,10 @@
 import asyncio
 from collections.abc import Sequence
 from datetime import date
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import httpx
-from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter, ValidationError, create_model
+from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter, ValidationError
 
 from app.sources.filings import Filings
 from app.sources.web import NoSuchDocument, Provider
@@ -45,14 +45,9 @@ class _Concept(BaseModel):
     units: dict[str, list[_Fact]] = {}
 
 
-# Naming only these tags lets the parser skip the other megabytes.
-_Concepts = create_model(
-    "_Concepts", **dict.fromkeys(EARNINGS_TAGS + REVENUE_TAGS, (_Concept, _Concept()))
-)
-
-
 class _Taxonomies(BaseModel):
-    gaap: _Concepts = Field(_Concepts(), alias="us-gaap")  # type: ignore[valid-type]
+    # Only our tags are validated, of the hundreds that a company uses.
+    gaap: dict[str, Any] = Field({}, alias="us-gaap")
 
 
 class _CompanyFacts(BaseModel):
@@ -86,18 +81,18 @@ class Sec:
 
 
 def read_company(body: bytes) -> Company:
-    concepts = dict(_CompanyFacts.model_validate_json(body).facts.gaap)
+    concepts = _CompanyFacts.model_validate_json(body).facts.gaap
     return Company(
-        earnings=_filings([concepts[tag] for tag in EARNINGS_TAGS], "USD/shares"),
-        revenue=_filings([concepts[tag] for tag in REVENUE_TAGS], "USD"),
+        earnings=_filings(concepts, EARNINGS_TAGS, "USD/shares"),
+        revenue=_filings(concepts, REVENUE_TAGS, "USD"),
     )
 
 
-def _filings(concepts: Sequence[_Concept], unit: str) -> Filings:
+def _filings(concepts: dict[str, Any], tags: Sequence[str], unit: str) -> Filings:
     """Periods are told by their dates: a fact's `fy` and `fp` are those of the filing."""
     filings: Filings = {}
-    for concept in reversed(concepts):
-        for fact in concept.units.get(unit, []):
+    for tag in reversed(tags):
+        for fact in _Concept.model_validate(concepts.get(tag, {})).units.get(unit, []):
             if fact.start and fact.start < fact.end <= fact.filed < date.max:
                 filings.setdefault(fact.filed, {})[fact.start, fact.end] = fact.val
     return dict(sorted(filings.items()))

@@ -1,0 +1,88 @@
+"""What moved a ticker, by the price equation."""
+
+import asyncio
+
+import numpy as np
+
+from app.quant.factors.fit import FactorFit, fit_factors
+from app.quant.price_equation import FACTORS
+from app.quant.trend import quarter_name
+from app.schemas.factors import Contribution, FactorQuery, FactorReport
+from app.services.context import Context
+from app.services.factor_data.aligned import DailyFactors, daily_factors
+from app.services.series import Series, load_series
+from app.settings import Settings
+
+
+async def factors(ctx: Context, symbol: str, request: FactorQuery) -> FactorReport:
+    series = await load_series(ctx, symbol)
+    daily = await daily_factors(ctx, series)
+    return await asyncio.to_thread(_report, series, daily, request, ctx.settings)
+
+
+def _report(
+    series: Series, daily: DailyFactors, request: FactorQuery, settings: Settings
+) -> FactorReport:
+    dates, close = series.bars.date, series.bars.close
+    rows = np.searchsorted(dates, series.bars.between(request.start, request.end).date)
+    rows = rows[rows > 0]
+    fit = fit_factors(dates[rows], close[rows] - close[rows - 1], daily.values[rows])
+    used = [FACTORS[column] for column in fit.used]
+    absent = np.isfinite(daily.values).sum(axis=0) == 0
+    reasons = {
+        FACTORS[column]: _why_absent(FACTORS[column], settings) if absent[column] else reason
+        for column, reason in sorted(fit.left_out.items())
+    }
+    return FactorReport(
+        ticker=series.symbol,
+        currency=series.currency,
+        start=fit.days[0].item(),
+        end=fit.days[-1].item(),
+        observations=len(fit.days),
+        weights=dict(zip(used, fit.weights.tolist(), strict=True)),
+        standard_errors=dict(zip(used, fit.standard_errors.tolist(), strict=True)),
+        true_weights=daily.true_weights,
+        unavailable=list(reasons),
+        reasons=reasons,
+        r2=fit.r2,
+        summary=_summary(fit, simulated=daily.true_weights is not None),
+        contributions=[
+            Contribution(
+                quarter=quarter_name(day),
+                price_change=sum(terms),
+                **dict(zip(("macro", "micro", "technical", "noise"), terms, strict=True)),
+            )
+            for day, terms in zip(fit.quarters.tolist(), fit.contributions.tolist(), strict=True)
+        ],
+        chosen_table=request.table,
+    )
+
+
+def _why_absent(name: str, settings: Settings) -> str:
+    if name == "competition":
+        return "No other real ticker is tracked over these dates. Add one."
+    fetch = "POST /factors/refresh fetches them, as does each night's run."
+    if settings.offline:
+        fetch = "TICKCONE_OFFLINE keeps them from being fetched."
+    if name not in ("earnings", "scale"):
+        return f"No figures from FRED are stored for these dates. {fetch}"
+    if not settings.sec_contact:
+        fetch = "SEC is asked only if TICKCONE_SEC_CONTACT holds your name and e-mail."
+    return (
+        "No filings are stored. Only companies that report to SEC under US rules have any; coins, "
+        f"funds and indices have none. {fetch}"
+    )
+
+
+def _summary(fit: FactorFit, *, simulated: bool) -> str:
+    by_chance = len(fit.used) / len(fit.days)
+    finding = (
+        f"The factors account for {max(fit.r2, 0):.1%} of the variation in daily moves, and as "
+        f"many meaningless ones would account for about {by_chance:.1%}."
+    )
+    if simulated:
+        return f"{finding} The rest is the simulation's own noise."
+    return (
+        f"{finding} A share near zero is usual for real prices: the split describes the past, "
+        "and neither shows causes nor predicts."
+    )

@@ -1,0 +1,58 @@
+"""Regression of the close on a ticker's other columns."""
+
+import asyncio
+
+from app.quant.analysis.descent import DescentOptions
+from app.quant.analysis.regression import Regression, regress
+from app.quant.analysis.scaling import Scaler
+from app.schemas.regression import RegressionQuery, RegressionReport
+from app.services.columns import complete_rows
+from app.services.context import Context
+from app.services.series import Series, load_series
+
+_SCALES = {"minmax": Scaler.minmax, "zscore": Scaler.zscore}
+
+
+async def regression(ctx: Context, symbol: str, request: RegressionQuery) -> RegressionReport:
+    return await asyncio.to_thread(_report, await load_series(ctx, symbol), request)
+
+
+def _report(series: Series, request: RegressionQuery) -> RegressionReport:
+    names = [*request.features, "close"]
+    dates, data = complete_rows(series, request, names)
+    descent = None
+    if request.method == "gradient":
+        descent = DescentOptions(request.iterations, request.learning_rate)
+    fit = regress(data, names, _SCALES[request.scale], request.components, descent)
+    points = zip(dates.tolist(), data[:, -1].tolist(), fit.fitted.tolist(), strict=True)
+    return RegressionReport(
+        ticker=series.symbol,
+        currency=series.currency,
+        method=request.method,
+        start=dates[0].item(),
+        end=dates[-1].item(),
+        observations=len(dates),
+        coefficients=dict(zip(request.features, fit.coefficients.tolist(), strict=True)),
+        intercept=fit.intercept,
+        r2=fit.r2,
+        mse=fit.mse,
+        loss=fit.descent.loss.tolist() if fit.descent else [],
+        learning_rate=fit.descent.rate if fit.descent else None,
+        converged=not fit.descent or fit.descent.converged,
+        summary=_summary(fit),
+        fitted=[{"date": day, "close": close, "fitted": fitted} for day, close, fitted in points],
+        chosen_table=request.table,
+    )
+
+
+def _summary(fit: Regression) -> str:
+    if fit.descent and not fit.descent.converged:
+        return (
+            f"Gradient descent has not converged: its R² is {fit.descent.r2_shortfall:.2g} below "
+            "the best, so these coefficients are not final. Use more iterations, scale=zscore, "
+            "`components` or method=exact."
+        )
+    return (
+        f"The fit accounts for {fit.r2:.1%} of the close's variation on these same days. "
+        "It describes the past and is not a forecast."
+    )
