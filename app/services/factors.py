@@ -75,10 +75,9 @@ def _why_absent(name: str, settings: Settings) -> str:
 
 
 def _summary(fit: FactorFit, *, simulated: bool) -> str:
-    by_chance = len(fit.used) / len(fit.days)
     finding = (
-        f"The factors account for {max(fit.r2, 0):.1%} of the variation in daily moves, and as "
-        f"many meaningless ones would account for about {by_chance:.1%}."
+        f"The factors account for {max(fit.r2, 0):.1%} of the variation in daily moves; "
+        f"chance alone would give about {fit.chance_r2:.1%}."
     )
     if simulated:
         return f"{finding} The rest is the simulation's own noise."

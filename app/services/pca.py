@@ -96,7 +96,7 @@ def reading_of(loadings: Vector, names: Sequence[str]) -> str:
     strong = order[np.abs(loadings[order]) >= loadings.max() / 3]
     along, against = ([names[i] for i in strong if sign * loadings[i] > 0] for sign in (1, -1))
     if against:
-        return f"{_listed(along)} against {_listed(against)}: one side rises as the other falls."
+        return f"{_listed(along)} against {_listed(against)}."
     if len(along) == 1:
         return f"Mostly {along[0]} on its own."
     if len(along) == len(names):

@@ -82,6 +82,13 @@ def test_competition_is_yesterdays_gap_to_the_peers(start):
     assert outside[1:, 3] == pytest.approx(np.diff(np.log(leader.close), 2))
 
 
+def test_a_currencys_close_is_not_explained_by_what_came_after_it(start):
+    api, gold = start(worker=False), random_walk(400, volatility=0.005, calendar="24/5")
+    api.upload("GOLD", gold)
+    api.upload("EURUSD=X", replace(gold, close=np.roll(gold.close, 1))[1:])
+    assert api.read("/tickers/EURUSD=X/factors")["r2"] < 0.05
+
+
 def test_sec_is_not_asked_without_a_contact(start, macro):
     api = start(**sources(macro) | {"sec_contact": None})
     macro.serve_generated("ACME")

@@ -45,9 +45,7 @@ def test_the_watchlist_shows_its_market_its_sectors_and_a_portfolios_risk(start,
     values = np.linalg.eigvalsh(np.corrcoef(returns))[::-1]
     assert [one["eigenvalue"] for one in components] == pytest.approx(values, abs=1e-10)
     assert market["reading"].startswith("All move together")
-    sides = [
-        set(side.split(" and ")) for side in sector["reading"].split(":")[0].split(" against ")
-    ]
+    sides = [set(side.split(" and ")) for side in sector["reading"].rstrip(".").split(" against ")]
     assert sorted(sides, key=min) == [{"CHIP", "CODE"}, {"GAS", "OIL"}]
     assert sector["risk_share"] > 0.85
     assert sum(one["risk_share"] for one in components) == pytest.approx(1)
@@ -109,7 +107,7 @@ def test_impossible_requests_name_their_cause(start, monkeypatch):
         ([9, 1, 1, -1, 0, 0], "Mostly A on its own."),
         ([5, 6, 1, 0, 0, 0], "B and A move together, apart from the rest."),
         ([5, 6, 5, 5, 5, 0], "Most move together, led by B, with little part for F."),
-        ([9, 8, 7, 6, 5, -4], "A, B, C and 2 others against F: one side rises as the other falls."),
+        ([9, 8, 7, 6, 5, -4], "A, B, C and 2 others against F."),
     ],
 )
 def test_loadings_are_read_in_words(loadings, reading):

@@ -27,9 +27,8 @@ def return_panel(histories: Mapping[str, tuple[Days, Vector]], *, weekly: bool) 
         if (close <= 0).any()
     }
     usable = {name: history for name, history in histories.items() if name not in left_out}
-    if weekly and (ends := [dates[-1] for dates, _ in usable.values() if len(dates)]):
-        last = max(ends)
-        usable = {name: _fridays(*history, last) for name, history in usable.items()}
+    if weekly:
+        usable = {name: _fridays(*history) for name, history in usable.items()}
     common, gappy = _common_dates({name: dates for name, (dates, _) in usable.items()})
     left_out |= dict.fromkeys(gappy, "It lacks too many of the dates that the others share.")
     columns = {}
@@ -43,10 +42,10 @@ def return_panel(histories: Mapping[str, tuple[Days, Vector]], *, weekly: bool) 
     return Panel(list(columns), common[1:], np.array(list(columns.values())).T, left_out)
 
 
-def _fridays(dates: Days, close: Vector, last: np.datetime64) -> tuple[Days, Vector]:
+def _fridays(dates: Days, close: Vector) -> tuple[Days, Vector]:
     """The last close up to each Friday. A week that the data doesn't finish is dropped."""
     friday = np.busday_offset(dates, 0, roll="forward", weekmask="Fri")
-    ends_week = np.append(friday[1:] != friday[:-1], True)[: len(dates)] & (friday <= last)
+    ends_week = np.append(friday[1:] != friday[:-1], friday[-1:] == dates[-1:])
     return friday[ends_week], close[ends_week]
 
 

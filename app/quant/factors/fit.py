@@ -23,6 +23,7 @@ class FactorFit:
     weights: Vector  # of those used
     standard_errors: Vector
     r2: float
+    chance_r2: float  # what these factors would explain if each change had a random sign
     days: Days  # those fitted
     quarters: Days  # a day in each quarter that has a fitted day
     contributions: Matrix  # (quarter, term): macro, micro, technical, noise
@@ -63,6 +64,7 @@ def fit_factors(dates: Days, change: Vector, factors: Matrix) -> FactorFit:
         weights=weights,
         standard_errors=design.standard_errors(residuals),
         r2=r_squared(change[rows], residuals),
+        chance_r2=float(np.average((design.q**2).sum(axis=1), weights=change[rows] ** 2)),
         days=dates[rows],
         quarters=dates[first[fitted]],
         contributions=np.add.reduceat(terms, first)[fitted],

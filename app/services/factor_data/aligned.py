@@ -84,7 +84,10 @@ async def _against_peers(ctx: Context, series: Series) -> Vector:
 
 
 def _relative_return(series: Series, peers: Sequence[Series]) -> Vector:
-    own, *others = (
+    (closed_at, close), *others = (
         (one.calendar.closing_moments(one.bars.date), one.bars.close) for one in (series, *peers)
     )
-    return relative_return(*own, others)
+    if series.symbol.endswith("=X"):
+        # Yahoo fixes a currency's close as its day begins, so the rest of that day is its future.
+        closed_at = closed_at - np.timedelta64(1, "D")
+    return relative_return(closed_at, close, others)

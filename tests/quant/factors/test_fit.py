@@ -37,6 +37,16 @@ def test_weights_and_errors_match_statsmodels():
     assert fit.standard_errors == pytest.approx(expected.bse, rel=1e-9)
 
 
+def test_chance_r2_is_the_mean_r2_under_random_signs_when_a_few_days_are_wild():
+    dates, change, factors = inputs(500)
+    change[200:220] *= 30
+    factors[200:220, 6:] *= 30
+    signs = np.random.default_rng(0).choice([-1, 1], (300, len(change)))
+    shuffled = np.mean([fit_factors(dates, change * sign, factors).r2 for sign in signs])
+    assert shuffled > 3 * 8 / len(change)
+    assert fit_factors(dates, change, factors).chance_r2 == pytest.approx(shuffled, rel=0.15)
+
+
 def test_terms_sum_to_the_quarters_move_even_where_a_factor_starts_late():
     dates, change, factors = inputs()
     factors[:400, 3] = np.nan
