@@ -14,7 +14,7 @@ from app.sources.files.tickers import symbol_or_none, yahoo_symbol
 _ENTRIES = 20 * limits.SYMBOLS  # repeats and mistakes included
 _SECTION = re.compile(r"###[^,]*,?")
 _COMMENT = re.compile(r"^\s*+(?:[;']\s|--|sep=).*|(?<![^\s,;])(?:#|//).*")
-_BULLET = re.compile(r"^\s*+(?:[-*•]|\d{1,4}[.)])\s+")
+_BULLET = re.compile(r"^\s*+(?:[-*•]|\d{1,4}[.)]|(?i:tickers|symbols|watchlist):)\s+")
 _HEADINGS = re.compile(
     r"(?:yahoo|act|stock|nasdaq)?[ _]?(?:ticker|symbol)s?:?|stocks|watchlist", re.I
 )
@@ -57,6 +57,8 @@ def _check_size(count: int, limit: int) -> None:
 def _symbol(entry: str) -> str:
     if _AMOUNT.fullmatch(entry):
         raise BadInput(f"{entry[:40]!r} is a number. Add its exchange's suffix, as in 7203.T.")
+    if entry.upper() in ("", "TOTAL"):
+        raise BadInput("The row has no symbol.")
     return yahoo_symbol(entry)
 
 
@@ -79,25 +81,20 @@ def _rows(lines: list[str]) -> list[_Row]:
 
 
 def _entries(rows: list[_Row]) -> list[tuple[int, str]]:
+    if rows and {"date", "close"} <= set(map(role_of, rows[0][1][:40])):
+        raise BadInput("This is a file of prices, not a list of tickers. Import it as prices.")
     for index, (_, cells) in enumerate(rows[:20]):
         if (place := _headed_column(cells, first=index == 0)) is not None:
             if len(cells) > 1:
                 return _column(rows[index + 1 :], place, _exchange_column(cells))
             rows = rows[index + 1 :]
             break
-    if any(role_of(cell) == "close" for cell in rows[0][1][:40]) if rows else False:
-        _refuse_prices(rows[0][1])
     place = _unheaded_column(rows)
     if place is not None:
-        return _column(rows, place, None)
+        return [(line, (_words(cell) or [""])[0]) for line, cell in _column(rows, place, None)]
     entries = [(line, word) for line, cells in rows for cell in cells for word in _words(cell)]
     _check_size(len(entries), _ENTRIES)
     return entries
-
-
-def _refuse_prices(cells: list[str]) -> None:
-    if "date" in map(role_of, cells[:40]):
-        raise BadInput("This is a file of prices, not a list of tickers. Import it as prices.")
 
 
 def _headed_column(cells: list[str], first: bool) -> int | None:
@@ -137,11 +134,16 @@ def _column(rows: list[_Row], place: int, exchange: int | None) -> list[tuple[in
     for line, cells in rows:
         entry = cells[place] if place < len(cells) else ""
         market = cells[exchange] if exchange is not None and exchange < len(cells) else ""
-        # A known exchange places a bare code; one with a suffix is already Yahoo's.
-        if "." not in entry and symbol_or_none(f"{market}:{entry}"):
-            entry = f"{market}:{entry}"
-        entries.append((line, entry))
+        entries.append((line, _placed(entry, market)))
     return entries
+
+
+def _placed(entry: str, market: str) -> str:
+    """A bare code with its exchange. One that has a suffix is already Yahoo's."""
+    exchange = "".join(market.upper().replace("NEW YORK", "NYSE").split()[:1])
+    is_bare = re.fullmatch(r"[\w&/-]+(\.[ABC]?)?", entry) and not entry.endswith("-USD")
+    # Nasdaq's directory names each US exchange by one letter.
+    return f"{exchange}:{entry}" if is_bare and len(exchange) > 1 else entry
 
 
 def _words(cell: str) -> list[str]:

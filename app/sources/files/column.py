@@ -4,8 +4,10 @@ A cell's shape is its text with every digit made 0. A column has few shapes, so 
 matched once for each shape, and the digits of all its cells are then picked out by position.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import count
 from typing import Self
 
 import numpy as np
@@ -59,7 +61,18 @@ class Column:
         if not shape.isascii():
             places = [len(shape[:place].encode()) for place in places]
         buffer = np.frombuffer(self._packed, np.uint8)
-        return buffer[self._bounds[rows, None] + np.array(places, np.int32)]
+        # Gathered place by place, so that no index is as large as the answer.
+        starts = self._bounds[rows].astype(np.intp)
+        characters = np.empty((len(rows), len(places)), np.uint8)
+        for index, place in enumerate(places):
+            characters[:, index] = buffer[place:][starts]
+        return characters
+
+    def integers(self, shape: str, rows: Indices, places: Sequence[int]) -> Indices:
+        """The whole numbers that the digits at `places` spell, of which 18 fit."""
+        digits = self.characters(shape, rows, places) - ord("0")
+        numbers: Indices = np.einsum("rp,p->r", digits, 10 ** np.arange(len(places))[::-1])
+        return numbers
 
     @cached_property
     def _bounds(self) -> NDArray[np.int32]:
@@ -70,5 +83,6 @@ class Column:
 def _factorize(packed: bytes) -> tuple[list[bytes], Indices]:
     cells = packed.split(b"\0")
     cells.pop()
-    codes = {cell: code for code, cell in enumerate(dict.fromkeys(cells))}
-    return list(codes), np.fromiter(map(codes.__getitem__, cells), np.intp, len(cells))
+    codes: dict[bytes, int] = defaultdict(count().__next__)
+    numbered = np.fromiter(map(codes.__getitem__, cells), np.intp, len(cells))
+    return list(codes), numbered

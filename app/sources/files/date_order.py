@@ -30,7 +30,8 @@ def choose_reading(column: Column, readings: dict[DateOrder, Vector]) -> Vector:
 
 
 def _gaps(days: Vector) -> Vector:
-    return np.diff(np.unique(days[np.isfinite(days)]))
+    gaps = np.diff(np.sort(days[np.isfinite(days)]))
+    return gaps[gaps > 0]
 
 
 def _clearly_closer(days: Vector, rival: Vector) -> bool:
@@ -41,13 +42,8 @@ def _clearly_closer(days: Vector, rival: Vector) -> bool:
         return True
     # The firsts of some months, read the other way, are consecutive days of January.
     dates = rival[np.isfinite(rival)].astype("datetime64[D]")
-    firsts = (dates == dates.astype("datetime64[M]")).all()
-    weekdays = np.is_busday(days[np.isfinite(days)].astype("datetime64[D]")).all()
-    skips_days = gaps.max() > 1
-    return bool(
-        np.median(gaps) <= _LONG_WEEKEND
-        and (not firsts or skips_days or (weekdays and len(gaps) < 2))
-    )
+    may_be_monthly = len(gaps) > 1 and gaps.max() == 1 and (dates == dates.astype("M8[M]")).all()
+    return bool(np.median(gaps) <= _LONG_WEEKEND and not may_be_monthly)
 
 
 def _refuse_mixture(column: Column, days: Vector, swapped: Vector) -> None:

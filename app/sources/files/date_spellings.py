@@ -29,6 +29,7 @@ _TIME = re.compile(
     \s*(?:(?P<sign>[-+])(?P<zone_hour>00?):?(?P<zone_minute>00)?(?!0))?""",
     re.VERBOSE | re.IGNORECASE,
 )
+_DOTTED_TIME = re.compile(r"(?<=00 )00?\.00(?:\.00)?$")
 _COMPACT = re.compile(r"(0{8})(?:[T ]?(?:0{4}|0{6})Z?|\.0+)?|(0{6})")
 
 Part = range | int  # the places of a number's digits, or the number that a word stands for
@@ -42,8 +43,9 @@ class DateSpelling(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def date_spelling(shape: str) -> DateSpelling | None:
-    if shape.count("0") < 3:
+    if shape.count("0") < 3 or "#" in shape:  # a row that was commented out
         return None
+    shape = _DOTTED_TIME.sub(lambda time: time[0].replace(".", ":"), shape)
     time = _TIME.search(shape)
     if time:
         shape = shape[: time.start()] + " " * len(time[0]) + shape[time.end() :]

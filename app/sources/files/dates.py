@@ -90,11 +90,7 @@ def _counted(counts: Vector) -> Stamps:
 
 
 def _number(column: Column, shape: str, rows: Indices, part: Part) -> Indices:
-    if isinstance(part, int):
-        return np.full(len(rows), part)
-    digits = column.characters(shape, rows, part) - ord("0")
-    number: Indices = digits @ 10 ** np.arange(len(part))[::-1]
-    return number
+    return np.full(len(rows), part) if isinstance(part, int) else column.integers(shape, rows, part)
 
 
 def _days(column: Column, groups: list[_Group], order: DateOrder) -> Vector:

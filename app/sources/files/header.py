@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 from app.errors import BadInput
 from app.sources.files.column import Column
@@ -17,7 +17,8 @@ _HEADER_ROWS = 3  # pandas writes the fields, the tickers and the index's name
 _SAMPLE_ROWS = 60
 _HEAD_CHARACTERS = 8_000_000
 _LEADING_COLUMNS = 40
-_COMMENT = "#"
+_LEADING_CHARACTERS = 2000
+_TRIES = 5
 
 Row = list[str]
 
@@ -36,7 +37,11 @@ def find_header(lines: list[str]) -> Header:
     head = _head(lines)
     if not head:
         raise BadInput("The file is empty. Export the prices again.")
-    header = _by_headings(lines, head) or _by_content(lines, head)
+    header = (
+        _by_headings(lines, head, needs_close=True)
+        or _by_content(lines, head)
+        or _by_headings(lines, head, needs_close=False)
+    )
     if header:
         return header
     first = lines[head[0]].strip()
@@ -83,41 +88,56 @@ def _rows(lines: list[str], places: list[int], separator: str) -> Iterator[Row]:
 def _splits(lines: list[str], head: list[int], spaces: bool) -> Iterator[tuple[int, str, Row]]:
     """Each way to split each line of the head; on single spaces only if `spaces`."""
     for index, at in enumerate(head):
-        start = lines[at][:2000]
+        start = lines[at][:_LEADING_CHARACTERS]
         for separator in SEPARATORS:
             if separator in start and (spaces or separator != " "):
                 yield index, separator, next(_rows([start], [0], separator))[:_LEADING_COLUMNS]
 
 
-def _by_headings(lines: list[str], head: list[int]) -> Header | None:
-    """The first row that names a date and a price, whatever tables come before it."""
-    for index, separator, row in _splits(lines, head, spaces=False):
-        roles = set(map(role_of, row))
-        if "date" not in roles or not roles & {"close", "adjusted"}:
-            continue
-        row, *below = _rows(lines, head[index : index + _SAMPLE_ROWS], separator)
-        if not below:
-            raise BadInput(
-                "The file has a header but no rows of prices, as a failed download leaves it. "
-                "Download it again."
-            )
-        # pandas may put the tickers, and then the index's name, under the headings.
-        extra = 0
-        while extra < min(_HEADER_ROWS, len(below)) - 1 and _is_label_row(below[extra], row):
-            extra += 1
-        sample = below[extra:]
-        if _has_row_names(row, sample):
-            row = ["", *row]
-        date = _date_column(row, sample)
-        if date is not None:
-            above = list(_rows(lines, head[max(index - 1, 0) : index], separator))
-            rows = [
-                *(r for r in above if len(r) == len(row) or _repeats_close(row)),
-                row,
-                *below[:extra],
-            ]
-            return Header(separator, rows, head[index + extra] + 1, date, sample)
+def _by_headings(lines: list[str], head: list[int], needs_close: bool) -> Header | None:
+    """The first row that names a date, and a close if needed, whatever tables come before it."""
+    tries = (
+        (index, separator)
+        for index, separator, row in _splits(lines, head, spaces=False)
+        if "date" in (roles := set(map(role_of, row)))
+        and (roles & {"close", "adjusted"} or not needs_close)
+    )
+    for index, separator in islice(tries, _TRIES):
+        if header := _header_at(lines, head, index, separator, needs_close):
+            return header
     return None
+
+
+def _header_at(
+    lines: list[str], head: list[int], index: int, separator: str, has_close: bool
+) -> Header | None:
+    row, *below = _rows(lines, head[index : index + _SAMPLE_ROWS], separator)
+    if not below:
+        raise BadInput(
+            "The file has a header but no rows of prices, as a failed download leaves it. "
+            "Download it again."
+        )
+    # pandas may put the tickers, and then the index's name, under the headings.
+    extra = 0
+    while extra < min(_HEADER_ROWS, len(below)) - 1 and _is_label_row(below[extra], row):
+        extra += 1
+    sample = below[extra:]
+    if _has_row_names(row, sample):
+        row = ["", *row]
+    date = _date_column(row, sample)
+    if date is None:
+        return None if has_close else _refuse_dates(row, sample[0], head[index + extra + 1] + 1)
+    above = _rows(lines, head[max(index - (1 if has_close else 2), 0) : index], separator)
+    fitting = [cells for cells in above if len(cells) == len(row) or _repeats_close(row)]
+    return Header(separator, [*fitting, row, *below[:extra]], head[index + extra] + 1, date, sample)
+
+
+def _refuse_dates(headings: Row, row: Row, line: int) -> NoReturn:
+    cell = next((c for h, c in zip(headings, row, strict=False) if role_of(h) == "date"), "")
+    raise BadInput(
+        f"The date {cell[:40]!r} on line {line} doesn't give a day, month and year. If the prices "
+        "are monthly, export daily ones; otherwise write the dates as 2024-01-31."
+    )
 
 
 def _repeats_close(row: Row) -> bool:
@@ -131,9 +151,9 @@ def _is_label_row(row: Row, headings: Row) -> bool:
 
 def _has_row_names(row: Row, sample: list[Row]) -> bool:
     """R writes each row's number first, with no heading above it."""
-    date = [role_of(cell) for cell in row].index("date")
-    return all(
-        len(cells) == len(row) + 1 and is_date(cells[date + 1]) and not is_date(cells[date])
+    dates = [place for place, cell in enumerate(row) if role_of(cell) == "date"]
+    return bool(dates) and all(
+        len(cells) == len(row) + 1 and is_date(cells[dates[0] + 1]) and not is_date(cells[dates[0]])
         for cells in sample
     )
 
@@ -157,21 +177,29 @@ def _by_content(lines: list[str], head: list[int]) -> Header | None:
     for spaces in (False, True):
         for index, separator, row in _splits(lines, head, spaces):
             date = _date_beside_number(row)
-            if date is None or lines[head[index]].startswith(_COMMENT):
-                continue
-            sample = list(_rows(lines, head[index : index + _SAMPLE_ROWS], separator))
-            following = [_date_beside_number(cells) == date for cells in islice(sample, 1, 6)]
-            dated = [len(cells) > date and is_date(cells[date]) for cells in islice(sample, 1, 2)]
-            if not following or (
-                any(following) and (all(dated) or len(row) == len(sample[-1]) > 4)
-            ):
+            if date is not None and _starts_run(lines, head[index : index + 6], separator, date):
+                sample = list(_rows(lines, head[index : index + _SAMPLE_ROWS], separator))
                 return _header_above(lines, head[: index + 1], separator, date, sample)
     return None
+
+
+def _starts_run(lines: list[str], places: list[int], separator: str, date: int) -> bool:
+    """A title may hold a date and a number too, but a header follows it, not more dates."""
+    row, *below = split_rows([lines[at][:_LEADING_CHARACTERS] for at in places], separator)
+    dated = [len(cells) > date and is_date(cells[date].strip()) for cells in below]
+    is_header = below and not dated[0] and not any(map(is_number, below[0]))
+    return not below or (any(dated) and not (is_header and len(row) < 5))
 
 
 def _date_beside_number(row: Row) -> int | None:
     date = next((place for place, cell in enumerate(row[:_LEADING_COLUMNS]) if is_date(cell)), None)
     return date if date is not None and any(map(is_number, row[:date] + row[date + 1 :])) else None
+
+
+def _lacks_date_heading(row: Row, width: int) -> bool:
+    return (
+        len(row) == width - 1 and role_of(row[0]) != "date" and (width > 2 or bool(role_of(row[0])))
+    )
 
 
 def _header_above(
@@ -186,12 +214,5 @@ def _header_above(
     width = max(map(len, sample))
     rows = rows[-_HEADER_ROWS:]
     if date == 0:  # R leaves out the heading of a date index
-        rows = [
-            ["", *row]
-            if len(row) == width - 1
-            and role_of(row[0]) != "date"
-            and (len(row) > 1 or role_of(row[0]))
-            else row
-            for row in rows
-        ]
+        rows = [["", *row] if _lacks_date_heading(row, width) else row for row in rows]
     return Header(separator, rows, start, date, sample)

@@ -15,11 +15,13 @@ _HEADINGS = {
         unix unixtimestamp observationdate asofdate navdate effectivedate snappedat dtyyyymmdd
         businessdate traddt mdate dlycaldt datadate start 时间""",
     "symbol": """ticker symbol tickersymbol stocksymbol stockticker tckrsymb sym tic ric tscode
-        stockcode code simbolo symbole kurzel тикер 股票代码 证券代码 代码 コード 銘柄コード 종목코드""",
+        stockcode code simbolo symbole kurzel тикер 股票代码 证券代码 代码 コード
+        銘柄コード 종목코드""",
     "name": "stock name instrument security asset company companyname index pair coin isin",
     "open": """open opening first o opn opnpric openpx pxopen prcod eroffnung eroffnungskurs erster
         ersterkurs eroffn apertura abertura ouverture ouv otwarcie openingskoers oppningskurs
-        apning abning acilis pembukaan mocua откр открытие 开盘 开盘价 開盤 開盤價 开市 開市 始値 시가""",
+        apning abning acilis pembukaan mocua откр открытие 开盘 开盘价 開盤 開盤價 开市 開市
+        始値 시가 오픈""",
     "high": """high highest h max maximum dayhigh dailyhigh hghpric pxhigh prchd hoch tageshoch
         hochst hochstkurs maximo maxima massimo plushaut haut najwyzszy maks hoog hoogste hogsta
         hogstakurs hoy yuksek tertinggi cao макс максимум 最高 最高价 最高價 高 高値 고가""",
@@ -32,14 +34,15 @@ _HEADINGS = {
         закрытие 收盘 收盘价 收盤 收盤價 收市 終値 종가 c last pxlast lasttraded lasttrade ltp
         letzter letzterkurs zuletzt ultimo ultima dernier ostatnio ostatni laatste senaste siste
         sidste viimeisin simdi son terakhir lancuoi settle settlement price kurs cours precio
-        preco prezzo koers цена cotacao nav netassetvalue navpershare 单位净值 基準価額 value
+        preco prezzo koers цена cotacao 현재가 nav netassetvalue navpershare 单位净值 基準価額 value
         indexvalue indexlevel level rate""",
     "adjusted": """adjclose adjustedclose closeadj closeadjusted adjusted adj adjclosing
         adjustedclosing cierreajustado clotureajustee fechamentoajustado 調整後終値 終値調整値""",
-    "volume": """volume vol v totalvolume tradedvolume volumetraded sharevolume sharestraded
+    "volume": """stuck stucke stuecke tickvol volume vol v totalvolume
+        tradedvolume volumetraded sharevolume sharestraded
         totaltradedquantity tottrdqty ttltradgvol noofshares numberofshares pxvolume cshtrd
-        volumen stuck stucke volumi wolumen volym volum hacim hac kl объем 成交量 交易量 成交股數
-        出来高 売買高 거래량 volumefrom tickvol tickvolume quantity""",
+        volumen volumi wolumen volym volum hacim hac kl объем 成交量 交易量 成交股數
+        出来高 売買高 거래량 volumefrom tickvolume quantity""",
     "dividend": "dividends dividend dividendamount exdividend divcash dividende dividendo",
     "split": "stocksplits stocksplit splits split splitratio splitcoefficient splitfactor",
     "currency": "currency ccy wahrung devise moneda divisa valuta waluta",
@@ -50,8 +53,8 @@ _ROLES = {
     for rank, word in enumerate(words.split())
 }
 _FILLER = {"price", "prices", "kurs", "cours", "precio", "preco", "prezzo", "de", "di", "in", "rs"}
-_FILLER |= {"utc", "gmt", "gbx", "usdt"} | {code.lower() for code in CODES}
-_BRACKETS = re.compile(r"[(\[（](?![^)\]]*(?:adj|prev|%|[0-9]{2}))[^)\]）]*[)\]）]")
+_FILLER |= {"24h", "utc", "gmt", "gbx", "usdt"} | {code.lower() for code in CODES}
+_BRACKETS = re.compile(r"[(\[（](?![^)\]]*(?:adj|prev|%|[0-9]))[^)\]）]*[)\]）]")
 _JOINT = re.compile(r"""[\s_.,:|/()'"]+""")
 _LONGEST = 100
 

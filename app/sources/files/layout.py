@@ -20,7 +20,6 @@ class Layout(NamedTuple):
 
     headings: Row
     blocks: dict[str | None, Places]
-    ticker: int | None = None
     notes: tuple[str, ...] = ()
 
 
@@ -28,14 +27,14 @@ def find_layout(header: Header, options: Options) -> Layout:
     rows = [_without(row, header.date) for row in header.rows]
     fields = max(reversed(rows), key=_price_headings, default=[])
     if _price_headings(fields):
-        others = [row for row in rows if row is not fields]
-        return _by_fields(fields, others)
-    labels = next((row for row in reversed(rows) if _labels_numbers(row, header)), None)
-    if labels:
-        layout = _by_joined_headings(labels) or _by_tickers(header, labels, options)
-        if layout:
+        others = [row for row in reversed(rows) if row is not fields]
+        tickers = next((row for row in others if _names_tickers(row, fields)), None)
+        return _by_two_rows(header, fields, tickers) if tickers else _by_fields(header, fields)
+    labels = [row for row in reversed(rows) if _labels_numbers(row, header)]
+    for row in labels:
+        if layout := _by_joined_headings(row) or _by_tickers(header, row, options):
             return layout
-    return _by_values(header, labels, options)
+    return _by_values(header, labels[0] if labels else [], options)
 
 
 def check_ticker_count(count: int) -> None:
@@ -51,12 +50,15 @@ def _price_headings(row: Row) -> int:
     """How many cells are headings of prices; none if most are tickers, as C and LOW can be."""
     roles = [role_of(cell) for cell in row if cell]
     count = sum(role in (*PRICES, "adjusted") for role in roles)
-    doubtful = all(
-        len(cell) < 5 and cell != "LAST" and cell.isupper()
-        for cell in row
-        if role_of(cell) in NUMBERS
+    closes = [cell for cell in row if role_of(cell) in ("close", "adjusted")]
+    doubtful = all(map(_may_be_ticker, closes or [c for c in row if role_of(c) in NUMBERS]))
+    return 0 if doubtful and None in roles and not set(PRICES) <= set(roles) else count
+
+
+def _may_be_ticker(heading: str) -> bool:
+    return len(heading) == 1 or (
+        len(heading) < 5 and heading.isupper() and heading not in ("LAST", "NAV", "KURS")
     )
-    return 0 if doubtful and roles.count(None) > 0 and not set(PRICES) <= set(roles) else count
 
 
 def _numeric(header: Header) -> list[int]:
@@ -90,17 +92,15 @@ def _places(headings: dict[int, str]) -> Places:
     return places
 
 
-def _by_fields(fields: Row, others: list[Row]) -> Layout:
-    tickers = next((row for row in reversed(others) if _names_tickers(row, fields)), None)
-    if tickers:
-        return _by_two_rows(fields, tickers)
+def _by_fields(header: Header, fields: Row) -> Layout:
     places = _places(dict(enumerate(fields)))
     if "close" not in places:
         raise BadInput(
-            f"None of the columns {', '.join(cell[:20] for cell in fields[:12] if cell)} is the "
-            "closing price. Head that column 'Close'."
+            f"None of the columns {_listed(fields)} is the closing price. Head that column 'Close'."
         )
-    return Layout(fields, {None: places}, places.get("symbol", places.get("name")))
+    if places.get("name") in _numeric(header):  # row numbers, or a vendor's own code
+        del places["name"]
+    return Layout(fields, {None: places})
 
 
 def _names_tickers(row: Row, fields: Row) -> bool:
@@ -114,7 +114,7 @@ def _names_tickers(row: Row, fields: Row) -> bool:
     return bool(cells) and repeated and all(symbol_or_none(cell) for cell in cells)
 
 
-def _by_two_rows(fields: Row, tickers: Row) -> Layout:
+def _by_two_rows(header: Header, fields: Row, tickers: Row) -> Layout:
     width = max(len(fields), len(tickers))
     headings, labels = _spread(fields, width), _spread(tickers, width)
     if len(set(labels) - {""}) > 1 and "symbol" in map(role_of, fields):
@@ -123,7 +123,9 @@ def _by_two_rows(fields: Row, tickers: Row) -> Layout:
             "when downloads with different headers are joined. Export it again with one row for "
             "each ticker and date under one set of columns, or with no ticker column."
         )
-    return _by_pairs(headings, dict(enumerate(zip(labels, headings, strict=True))))
+    pairs = dict(enumerate(zip(labels, headings, strict=True)))
+    pairs.pop(header.date, None)
+    return _by_pairs(headings, pairs)
 
 
 def _spread(row: Row, width: int) -> Row:
@@ -164,35 +166,32 @@ def _by_tickers(header: Header, labels: Row, options: Options) -> Layout | None:
     roles = [role_of(cell) for cell in named.values() if len(cell) > 4]
     if not named or any(roles) or not all(symbol_or_none(cell) for cell in named.values()):
         return None
-    if not all(cell.isupper() for cell in named.values()) and infer_places(
-        header, _numeric(header), options, strict=True
+    # Words may be headings in a language that we don't know.
+    if not all(cell.isupper() for cell in named.values()) and (
+        len(named) == 1 or infer_places(header, _numeric(header), options, strict=True)
     ):
         return None
     return _by_pairs(labels, {place: (cell, "close") for place, cell in named.items()})
 
 
-def _by_values(header: Header, labels: Row | None, options: Options) -> Layout:
+def _by_values(header: Header, labels: Row, options: Options) -> Layout:
     numeric = [place for place in _numeric(header) if place > header.date]
-    known = {role_of(labels[place]) for place in numeric if labels and place < len(labels)}
-    places = infer_places(
-        header, numeric, options, strict=bool(labels) and (len(numeric) > 1 or any(known))
-    )
+    known = any(role_of(labels[place]) for place in numeric if place < len(labels))
+    strict = bool(labels) and (len(numeric) > 1 or known)
+    places = infer_places(header, numeric, options, strict)
     if not places:
-        found = (
-            f"The headings {', '.join(c[:20] for c in labels[:12] if c)} are not known"
-            if labels
-            else "The file has no header"
-        )
+        found = f"No heading of {_listed(labels)} is known" if labels else "The file has no header"
         raise BadInput(
             f"{found}, and the numbers don't show which column is the close. Put a header such as "
             "'Date,Open,High,Low,Close,Volume' on top, or a ticker above each column of closes."
         )
-    first = header.sample[0]
-    words = [
-        at
-        for at, cell in enumerate(first)
-        if at != header.date and cell.isupper() and symbol_or_none(cell)
-    ]
     order = ", ".join(f"{role} in column {place + 1}" for role, place in places.items())
+    for place, cell in enumerate(header.sample[0][: numeric[0]]):
+        if place != header.date and cell.isupper() and symbol_or_none(cell):
+            places.setdefault("symbol", place)
     note = f"The columns were told apart by their values: {order}."
-    return Layout(labels or [], {None: places}, words[0] if words else None, (note,))
+    return Layout(labels, {None: places}, (note,))
+
+
+def _listed(headings: Row) -> str:
+    return ", ".join(cell[:20] for cell in headings[:12] if cell)

@@ -13,6 +13,8 @@ from app.sources.files import currencies
 from app.sources.files.column import Column
 from app.sources.files.results import Decimal
 
+_EXACT_DIGITS = 15
+_LARGEST = 1e30  # no price is beyond this or its inverse, and ratios of such would overflow
 _SCALES = {
     **dict.fromkeys(["k", "tsd", "mil", "тыс"], 1e3),
     **dict.fromkeys(["m", "mn", "mm", "mio", "mln", "млн"], 1e6),
@@ -150,12 +152,20 @@ def _values(column: Column, groups: list[_Group], decimal: Decimal) -> Vector:
     values = np.full(len(column), np.nan)
     for shape, rows, spelling in groups:
         if places := spelling.places.get(decimal):
-            characters = column.characters(shape, rows, places)
-            if "," in shape:
-                characters[characters == ord(",")] = ord(".")
-            texts = characters.view(f"S{len(places)}").ravel().tolist()
-            parsed = np.fromiter(map(float, texts), float, len(rows))
-            # Anything larger is no price, and would overflow when squared.
-            parsed[parsed > 1e30] = np.nan
-            values[rows] = parsed * spelling.factor
+            values[rows] = _magnitudes(column, shape, rows, places) * spelling.factor
     return values
+
+
+def _magnitudes(column: Column, shape: str, rows: Indices, places: list[int]) -> Vector:
+    """Exactly what float() makes of the characters at `places`."""
+    text = "".join(shape[place] for place in places).replace(",", ".")
+    if text.count("0") <= _EXACT_DIGITS and "e" not in text.lower():
+        # Both numbers are exact in a float, so their quotient is correctly rounded.
+        digits = column.integers(shape, rows, [at for at in places if shape[at] == "0"])
+        return digits / 10.0 ** len(text.partition(".")[2])
+    characters = column.characters(shape, rows, places)
+    characters[characters == ord(",")] = ord(".")
+    texts = characters.view(f"S{len(places)}").ravel().tolist()
+    parsed = np.fromiter(map(float, texts), float, len(rows))
+    parsed[(parsed > _LARGEST) | ((parsed > 0) & (parsed < 1 / _LARGEST))] = np.nan
+    return parsed

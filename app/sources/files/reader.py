@@ -35,7 +35,7 @@ def read_prices(
 ) -> PriceFile:
     """Every series in the file or, given `symbol`, exactly one. No series is empty."""
     options = Options(date_order, decimal, parse_zone(timezone) if timezone else None)
-    file = _read_book(_price_sheets(read_sheets(data), options), options)
+    file = _read_book(read_sheets(data), options)
     if symbol is not None:
         file = _pick(file, symbol)
     series = [one for one in file.series if len(one.bars)]
@@ -62,18 +62,19 @@ def _price_sheets(sheets: list[Sheet], options: Options) -> list[_PriceSheet]:
     return headed or found
 
 
-def _read_book(sheets: list[_PriceSheet], options: Options) -> PriceFile:
+def _read_book(all_sheets: list[Sheet], options: Options) -> PriceFile:
     """A sheet for each ticker, named after it; or else the first sheet alone."""
+    sheets = _price_sheets(all_sheets, options)
     symbols = [_sheet_symbol(one.sheet.name or "") for one in sheets]
-    if len(sheets) == 1:
-        return _read_sheet(sheets[0], options, [])
-    if not all(symbols) or len(set(symbols)) < len(symbols):
-        note = f"Of {len(sheets)} sheets with prices, only {sheets[0].sheet.name!r} was read."
-        return _read_sheet(sheets[0], options, [note])
+    if len(sheets) == 1 or not all(symbols) or len(set(symbols)) < len(symbols):
+        file = _read_sheet(sheets[0], options)
+        for one in file.series if len(all_sheets) > 1 else []:
+            one.notes.append(f"Of the workbook's sheets, only {sheets[0].sheet.name!r} was read.")
+        return file
     check_ticker_count(len(sheets))
     book = PriceFile([], [])
     for symbol, sheet in zip(symbols, sheets, strict=True):
-        file = _read_sheet(sheet, options, [])
+        file = _read_sheet(sheet, options)
         if len(file.series) != 1:
             raise BadInput(
                 f"The workbook has prices on several sheets, and {sheet.sheet.name!r} is not one "
@@ -90,26 +91,27 @@ def _sheet_symbol(name: str) -> str | None:
     return None if is_word else symbol_or_none(name)
 
 
-def _read_sheet(found: _PriceSheet, options: Options, notes: list[str]) -> PriceFile:
+def _read_sheet(found: _PriceSheet, options: Options) -> PriceFile:
     reader = SheetReader(found.sheet.lines, found.header, found.layout, options)
     found.sheet.lines.clear()  # the lines of a large file outweigh all that is made from them
     series, repeats = [], []
     for rows in reader.tickers():
-        one, skipped = build_series(rows, options.zone, [*notes, *found.layout.notes])
+        one, skipped = build_series(rows, options.zone)
         series.append(one)
         repeats += skipped
-    return PriceFile(series, reader.skipped + repeats)
+    return PriceFile(series, reader.skips.skipped + repeats)
 
 
 def _pick(file: PriceFile, symbol: str) -> PriceFile:
     if len(file.series) < 2:
         return _named(file, file.series[0], symbol) if file.series else file
     for one in file.series:
-        if one.symbol in (symbol, symbol_or_none(symbol)):
+        if one.symbol and one.symbol in (symbol, symbol_or_none(symbol)):
             skipped = [skip for skip in file.skipped if skip.symbol in (None, one.symbol)]
             return _named(PriceFile([one], skipped), one, symbol)
-    held = ", ".join(str(one.symbol) for one in file.series[:20])
-    more = f" and {len(file.series) - 20:,} more" if len(file.series) > 20 else ""
+    symbols = [one.symbol for one in file.series if one.symbol]
+    held = ", ".join(symbols[:20])
+    more = f" and {len(symbols) - 20:,} more" if len(symbols) > 20 else ""
     raise BadInput(
         f"The file has no prices for {symbol}; it holds {held}{more}. "
         "Name one of those, or import it as a file of many tickers."
@@ -117,5 +119,6 @@ def _pick(file: PriceFile, symbol: str) -> PriceFile:
 
 
 def _named(file: PriceFile, series: FileSeries, symbol: str | None) -> PriceFile:
-    skipped = [Skipped(skip.line, skip.reason, symbol) for skip in file.skipped]
-    return PriceFile([replace(series, symbol=symbol)], skipped)
+    for index, skip in enumerate(file.skipped):  # in place, as there may be millions
+        file.skipped[index] = Skipped(skip.line, skip.reason, symbol)
+    return PriceFile([replace(series, symbol=symbol)], file.skipped)

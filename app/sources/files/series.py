@@ -11,7 +11,7 @@ from app.errors import BadInput
 from app.sources.files.dates import Stamps
 from app.sources.files.headings import PRICES
 from app.sources.files.results import FileSeries, Skipped
-from app.sources.files.splits import Events, adjust
+from app.sources.files.splits import Adjusted, Events, adjust
 from app.sources.files.trading_days import trading_days
 from app.sources.screening.scaling import MAX_VOLUME
 
@@ -25,14 +25,13 @@ class Rows:
     stamps: Stamps
     numbers: dict[str, Vector]
     currency: str | None
+    notes: list[str]
 
     def column(self, role: str) -> Vector:
         return self.numbers[role] if role in self.numbers else np.full(len(self.lines), np.nan)
 
 
-def build_series(
-    rows: Rows, zone: ZoneInfo | None, notes: list[str]
-) -> tuple[FileSeries, list[Skipped]]:
+def build_series(rows: Rows, zone: ZoneInfo | None) -> tuple[FileSeries, list[Skipped]]:
     days = trading_days(rows.stamps, zone)
     volume = np.round(rows.column("volume"))
     volume[(volume < 0) | (volume > MAX_VOLUME)] = np.nan
@@ -40,16 +39,22 @@ def build_series(
     priced = np.flatnonzero(np.isfinite(rows.column("close")))
     order = priced[np.argsort(days[priced], kind="stable")]
     kept, skipped = _distinct(rows, order, days, values)
-    bars, actions = Bars(days[kept], *values[:, kept]), []
-    if len(bars) and rows.numbers.keys() & {"adjusted", "split", "dividend"}:
-        bars, actions, changes = adjust(bars, rows.column("adjusted")[kept], _events(rows, days))
-        notes = notes + changes
-    return FileSeries(rows.symbol, bars, actions, rows.lines[kept], rows.currency, notes), skipped
+    result = Adjusted(Bars(days[kept], *values[:, kept]), [], [])
+    if len(kept) and rows.numbers.keys() & {"adjusted", "split", "dividend"}:
+        result = adjust(result.bars, rows.column("adjusted")[kept], _events(rows, days))
+    lines, notes = rows.lines[kept], rows.notes + result.notes
+    return FileSeries(
+        rows.symbol, result.bars, result.actions, lines, rows.currency, notes
+    ), skipped
 
 
 def _events(rows: Rows, days: Days) -> Events:
-    dates, first = np.unique(days, return_index=True)
-    return Events(dates, rows.column("split")[first], rows.column("dividend")[first])
+    dates, group = np.unique(days, return_inverse=True)
+    # An action may have a row of its own beside that day's prices.
+    values = np.full((2, len(dates)), np.nan)
+    for merged, role in zip(values, ("split", "dividend"), strict=True):
+        np.fmax.at(merged, group, rows.column(role))
+    return Events(dates, *values)
 
 
 def _distinct(

@@ -37,6 +37,8 @@ def split_rows(lines: list[str], separator: str) -> list[list[str]]:
         return [re.split(r" {2,}", line.strip()) for line in lines]
     if separator == " ":
         lines = [line.strip().replace("\t", " ") for line in lines]
+    elif '"' not in "".join(lines):
+        return [line.split(separator) for line in lines]
     with suppress(csv.Error):
         rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
         if len(rows) == len(lines):

@@ -11,11 +11,13 @@ from app.sources.files.workbook import workbook_texts
 
 HEAD_LINES = 500  # titles and headers must end within this many lines
 _LINE_LENGTH = 4 * limits.MIB
+_PLAIN = dict.fromkeys("\0\x1a\ufeff\u200b\u200e\u200f", "")
+_PLAIN |= dict(zip("０１２３４５６７８９．－", "0123456789.-", strict=True))
 _QUOTED_LINES = 30
 _QUOTED_CELL = re.compile(r'(?<![^,;\t|])"(?:[^"]|"")*+"(?![^,;\t|])')
 
 # Left to choose among all code pages, the library misreads short files and is slow on long ones.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "gbk"]
 
 
 class Sheet(NamedTuple):
@@ -30,10 +32,14 @@ def read_sheets(data: bytes) -> list[Sheet]:
         raise TooLarge(f"The file is over {limits.UPLOAD_BYTES // limits.MIB} MiB. Split it.")
     if data.startswith(b"PK\x03\x04"):
         return [Sheet(name, _lines(text)) for name, text in workbook_texts(data)]
-    decoded = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0)
+    # The library's ranking can put "â‚¬5" above "€5", though bytes are not UTF-8 by chance.
+    decoded = next(
+        (m for m in matches if m.encoding == "utf_8" and "\0" not in str(m)), matches.best()
+    )
     if decoded is None or "\0\0\0" in str(decoded)[:1000].rstrip("\0"):
         raise BadInput(
-            "The file is neither text in UTF-8, UTF-16 or Windows-1252, nor an xlsx workbook. "
+            "The file is neither text in UTF-8, UTF-16, Windows-1252 or GBK, nor an xlsx workbook. "
             "Unpack it if it is compressed, or save it as 'CSV UTF-8' or xlsx."
         )
     return [Sheet(None, _lines(str(decoded)))]
@@ -48,8 +54,8 @@ def _lines(text: str) -> list[str]:
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     check_row_count(text.count("\n") - HEAD_LINES)
-    for invisible in "\0\x1a\ufeff\u200b\u200e\u200f":
-        text = text.replace(invisible, "")
+    for odd, plain in _PLAIN.items():
+        text = text.replace(odd, plain)
     lines = text.split("\n")
     if max(map(len, lines)) > _LINE_LENGTH:
         raise TooLarge(

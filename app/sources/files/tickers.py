@@ -6,14 +6,15 @@ from app.errors import BadInput
 from app.sources.files.currencies import CODES
 from app.symbols import parse_symbol
 
-# Each Yahoo suffix, and the prefixes of TradingView and Google Finance for that exchange.
+# Each Yahoo suffix, and what TradingView, Google Finance and brokers call that exchange.
 _EXCHANGES = {
-    "": "NASDAQ NYSE AMEX ARCA NYSEARCA NYSEAMERICAN NYSEMKT BATS CBOE OTC OTCMKTS MUTF US",
-    ".L": "LSE LON LSIN",
+    "": "NASDAQ NYSE AMEX ARCA NYSEARCA NYSEAMERICAN NYSEMKT BATS CBOE OTC OTCMKTS MUTF US "
+    "XNAS XNYS ARCX NASDAQGS NASDAQGM NASDAQCM NMS NGM NCM NYQ PCX ASE BTS PNK",
+    ".L": "LSE LON LSIN XLON LONDON",
     ".DE": "XETR XETRA ETR",
     ".F": "FWB FRA",
-    ".PA": "EPA",
-    ".AS": "AMS",
+    ".PA": "EPA XPAR PARIS",
+    ".AS": "AMS XAMS AMSTERDAM",
     ".BR": "EBR",
     ".LS": "ELI",
     ".MI": "MIL BIT",
@@ -28,7 +29,7 @@ _EXCHANGES = {
     ".IS": "BIST IST",
     ".TA": "TASE TLV",
     ".JO": "JSE",
-    ".TO": "TSX",
+    ".TO": "TSX XTSE TORONTO",
     ".V": "TSXV CVE",
     ".MX": "BMV",
     ".SA": "BMFBOVESPA BVMF",
@@ -75,6 +76,8 @@ def yahoo_symbol(text: str) -> str:
         name = f"{_BLOOMBERG_PLACES.get(bloomberg[2], 'US')}:{bloomberg[1]}"
     exchange, colon, code = name.partition(":")
     if colon:
+        if code in _SUFFIXES and exchange not in _SUFFIXES:  # AAPL:NASDAQ
+            exchange, code = code, exchange
         return _INDEX_SYMBOLS.get(name) or parse_symbol(_listed(exchange.strip(), code.strip()))
     base, slash, quote = name.partition("/")
     if slash and quote in CODES:

@@ -29,8 +29,8 @@ def screen(bars: Bars, actions: Sequence[Action], stored: Bars) -> Screened:
     splits = [action for action in actions if action.kind == "split" and action.value > 0]
     if not len(bars) or (not splits and _is_calm(series)):
         return Screened(bars, [], [])
-    incoming = np.isin(series.date, bars.date)
-    trusted = np.zeros(len(series), bool)
+    incoming, trusted = np.zeros((2, len(series)), bool)
+    incoming[np.searchsorted(series.date, bars.date)] = True
     known = np.searchsorted(series.date, context.date)
     trusted[known] = np.isclose(series.close[known], context.close, rtol=0.01, atol=0)
 

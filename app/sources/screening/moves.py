@@ -42,15 +42,17 @@ class Moves:
         usual = self.usual(rows)
         steady = (usual > 0) & (usual < 0.01)  # as a small exchange rate is
         hundredfold = (np.abs(self.size[rows]) > np.log(80)) & (usual < 0.05)
-        crossing: Mask = (_around(close, rows) < 0).any(axis=1)
-        return crossing | ((level < _NEAR_ZERO) & ~traded & ~steady & ~hundredfold)
+        crossing = (_around(close, rows) < 0).any(axis=1)
+        near: Mask = crossing | ((level < _NEAR_ZERO) & ~traded & ~steady & ~hundredfold)
+        return near
 
     def surge(self, rows: Indices) -> Vector:
         """Each row's volume over the median of the rows before it; 0 if either is unknown."""
         before = _around(self.bars.volume, rows)[:, :_NEIGHBOURS]
         before = np.sort(np.where(before > 0, before, np.inf), axis=1)
         usual = before[np.arange(len(rows)), np.isfinite(before).sum(axis=1) // 2]
-        return np.nan_to_num(self.bars.volume[rows] / usual)
+        surge: Vector = np.nan_to_num(self.bars.volume[rows] / usual)
+        return surge
 
     def within_range(self, rows: Indices) -> Mask:
         """False where the bar's own high or low contradicts its close."""

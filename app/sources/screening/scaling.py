@@ -6,7 +6,7 @@ from app.arrays import Vector
 from app.bars import Bars
 
 MAX_VOLUME = 2.0**53
-_MAX_LOG_FACTOR = 60  # keeps any run of splits finite
+_MAX_FACTOR = 1e20  # keeps any run of splits finite
 
 
 def log_moves(prices: Vector) -> Vector:
@@ -19,7 +19,7 @@ def products_after(ratios: Vector) -> Vector:
     """Element i is the product of `ratios[i:]`; the last, for no ratios, is 1."""
     with np.errstate(over="ignore", under="ignore"):
         products = np.append(np.cumprod(ratios[::-1])[::-1], 1.0)
-    return np.clip(products, np.exp(-_MAX_LOG_FACTOR), np.exp(_MAX_LOG_FACTOR))
+    return products.clip(1 / _MAX_FACTOR, _MAX_FACTOR)
 
 
 def rescaled(bars: Bars, price_divisor: Vector, volume_factor: Vector | float) -> Bars:

@@ -18,7 +18,7 @@ def bad_prints(moves: Moves, doubtful: Mask) -> dict[int, str]:
         for row in _false_zeros(moves).tolist()
         if doubtful[row]
     }
-    rows = np.setdiff1d(np.arange(len(close)), list(reasons)).astype(np.intp)
+    rows = np.delete(np.arange(len(close)), list(reasons))
     if reasons:
         moves = Moves(moves.bars[rows])
     jumps = moves.abnormal()
@@ -35,8 +35,9 @@ def bad_prints(moves: Moves, doubtful: Mask) -> dict[int, str]:
             resume = stop + 1
     if resume < len(rows) and len(rows) - 1 in jumps[~supported] and _is_unconfirmed(moves):
         reasons[int(rows[-1])] = (
-            f"The jump from {close[rows[-2]]:g} to {close[rows[-1]]:g} on the last bar has no surge "
-            f"in volume behind it, so it waits to come with a later bar that confirms it. {_REMEDY}"
+            f"The jump from {close[rows[-2]]:g} to {close[rows[-1]]:g} on the last bar has no "
+            f"surge in volume behind it. It will be stored if it comes again with a later bar "
+            f"that confirms it. {_REMEDY}"
         )
     return {row: reason for row, reason in reasons.items() if doubtful[row]}
 

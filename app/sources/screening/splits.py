@@ -63,5 +63,6 @@ def _matching(moves: Moves, rows: Indices, split_row: int, size: float) -> Indic
         return rows
     stands_out = np.abs(moves.size[rows]) > 5 * moves.usual(rows)
     # Raw volume grows by the split's ratio; a real crash brings far more.
-    quiet = moves.surge(rows) < 3 * max(np.exp(min(size, 20)), 1)
-    return rows[(on_the_day & (abs(size) > 0.6)) | (stands_out & quiet)]
+    quiet = moves.surge(rows) < 3 * np.exp(np.maximum(-moves.size[rows], 0))
+    matches: Mask = (on_the_day & (abs(size) > 0.6)) | (stands_out & quiet)
+    return rows[matches]

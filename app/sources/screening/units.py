@@ -26,22 +26,23 @@ def on_one_unit(moves: Moves, trusted: Mask, incoming: Mask) -> tuple[Bars, list
     )
     changed = bars.date[incoming & (excess != 0)]
     notes = [
-        f"The prices of {len(changed)} of the days from {first} to {changed[-1]} were 100 times too "
-        "small or large, as when pounds and pence are mixed, and were put on the others' unit. "
-        "Use screen=false to keep them as given."
+        f"The prices of {len(changed)} of the days from {first} to {changed[-1]} were 100 times "
+        "too small or large, as when pounds and pence are mixed, and were put on the others' "
+        "unit. Use screen=false to keep them as given."
         for first in changed[:1]
     ]
     return Bars(bars.date, opening, high, low, close, bars.volume), notes
 
 
 def _flips(moves: Moves, trusted: Mask) -> Indices:
-    rows = moves.abnormal()
-    rows = rows[np.abs(np.abs(moves.size[rows]) - _HUNDREDFOLD) < _TOLERANCE]
-    rows = rows[~(trusted[rows] & trusted[rows - 1])]
+    jumps = moves.abnormal()
+    hundredfold = np.abs(np.abs(moves.size[jumps]) - _HUNDREDFOLD) < _TOLERANCE
+    rows: Indices = jumps[hundredfold & ~(trusted[jumps] & trusted[jumps - 1])]
     # A share can lose 99% in a day, but only once, and not quietly.
-    if len(rows) == 1 and moves.surge(rows)[0] >= _COLLAPSE_SURGE:
-        return rows[:0]
-    return rows
+    collapsed = (
+        len(rows) == 1 and moves.size[rows[0]] < 0 and moves.surge(rows)[0] >= _COLLAPSE_SURGE
+    )
+    return rows[:0] if collapsed else rows
 
 
 def _right_unit(units: Indices, flips: Indices, trusted: Mask) -> int:
