@@ -64,7 +64,7 @@ def test_three_closes_are_enough_to_show_a_bad_print(middle):
 
 
 def test_a_close_outside_its_own_range_is_held_back_whatever_the_volume():
-    bars = scaled(BARS, 50, 1, volume=20)
+    bars = scaled(BARS, [50, 51], 1, volume=20)
     bars = replace(bars, close=scaled(bars, 50, 10).close)
 
     assert held_rows(screen(bars, [], NOTHING)) == [50]
@@ -75,14 +75,25 @@ def test_a_close_outside_its_own_range_is_held_back_whatever_the_volume():
     [
         scaled(BARS, slice(60, None), 4),
         scaled(BARS, slice(60, None), 0.01, volume=50),
-        scaled(BARS, 60, 3, volume=30),
+        scaled(scaled(BARS, 60, 3), [60, 61], 1, volume=30),
+        replace(bare(0.01, 0.01, 0.02, 0.01, 0.02), volume=BARS.volume[:5]),
         scaled(BARS, -1, 0.4, volume=10),
         bare(20, 18.3, -37.6, 10, 13.8),
         bare(0.05, 0.01, 0.04, 0, 0.005, 0.03),
         bare(5),
         NOTHING,
     ],
-    ids=["stays", "collapse", "squeeze", "crash today", "oil", "bill yield", "one bar", "none"],
+    ids=[
+        "stays",
+        "collapse",
+        "squeeze",
+        "one tick",
+        "crash today",
+        "oil",
+        "bill yield",
+        "one bar",
+        "none",
+    ],
 )
 def test_real_moves_are_left_alone(bars):
     assert_untouched(bars)

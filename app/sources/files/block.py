@@ -35,9 +35,11 @@ class Block:
             self.numbers[role] = found.values
             self._unreadable[role] = np.isnan(found.values) & ~found.missing
 
-    def outside_range(self) -> Mask:
-        high, low = self.numbers.get("high", np.inf), self.numbers.get("low", -np.inf)
-        return (self.close.values > high) | (self.close.values < low)
+    def outside_range(self, factor: float) -> Mask:
+        """Where a positive close is more than `factor` times above the high or below the low."""
+        close = self.close.values
+        high, low = self.numbers.get("high", np.inf), self.numbers.get("low", 0.0)
+        return (close > 0) & (((close > factor * high) & (high > 0)) | (factor * close < low))
 
     def currency(self, rows: Indices, heading: str) -> str | None:
         marks = self.close.marks | set(_HEADING_MARK.findall(heading) if role_of(heading) else [])

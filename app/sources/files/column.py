@@ -17,6 +17,7 @@ from app.arrays import Indices
 
 _ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 _LONGEST_VALUE = 80
+_MOST_SHAPES = 2000  # weekdays and months by name make a few hundred; only junk makes more
 
 
 def pack(cells: Iterable[str]) -> bytes:
@@ -47,14 +48,14 @@ class Column:
         return [cell.decode().strip() for cell in cells], codes
 
     def shapes(self) -> Iterator[tuple[str, Indices]]:
-        """Each shape that is short enough to be a value, with its rows."""
+        """Each shape that is short and common enough to be a value, with its rows."""
         shapes, codes = _factorize(self._packed.translate(_ZEROS))
         rows = np.argsort(codes.astype(np.min_scalar_type(len(shapes))), kind="stable")
-        start = 0
-        for shape, stop in zip(shapes, np.bincount(codes).cumsum().tolist(), strict=True):
-            if len(shape) <= _LONGEST_VALUE:
-                yield shape.decode(), rows[start:stop]
-            start = stop
+        counts = np.bincount(codes)
+        stops = counts.cumsum()
+        for code in np.sort(np.argsort(-counts, kind="stable")[:_MOST_SHAPES]).tolist():
+            if len(shapes[code]) <= _LONGEST_VALUE:
+                yield shapes[code].decode(), rows[stops[code] - counts[code] : stops[code]]
 
     def characters(self, shape: str, rows: Indices, places: Sequence[int]) -> NDArray[np.uint8]:
         """The ASCII characters at `places` in the cells of one shape, as (row, place)."""

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple, NoReturn
 
-from app.errors import BadInput
+from app import limits
+from app.errors import BadInput, TooLarge
 from app.sources.files.column import Column
 from app.sources.files.dates import is_date
 from app.sources.files.headings import read_heading, role_of
@@ -18,6 +19,7 @@ _SAMPLE_ROWS = 60
 _HEAD_CHARACTERS = 8_000_000
 _LEADING_COLUMNS = 40
 _LEADING_CHARACTERS = 2000
+_COLUMNS = 10 * limits.SYMBOLS
 _TRIES = 5
 
 Row = list[str]
@@ -82,7 +84,10 @@ def _head(lines: list[str]) -> list[int]:
 
 def _rows(lines: list[str], places: list[int], separator: str) -> Iterator[Row]:
     for at in places:
-        yield [cell.strip() for cell in split_rows([lines[at]], separator)[0]]
+        [row] = split_rows([lines[at]], separator)
+        if len(row) > _COLUMNS:
+            raise TooLarge(f"Line {at + 1} has more than {_COLUMNS:,} cells. Split the file.")
+        yield [cell.strip() for cell in row]
 
 
 def _splits(lines: list[str], head: list[int], spaces: bool) -> Iterator[tuple[int, str, Row]]:

@@ -20,7 +20,7 @@ _HEADINGS = {
     "name": "stock name instrument security asset company companyname index pair coin isin",
     "open": """open opening first o opn opnpric openpx pxopen prcod eroffnung eroffnungskurs erster
         ersterkurs eroffn apertura abertura ouverture ouv otwarcie openingskoers oppningskurs
-        apning abning acilis pembukaan mocua откр открытие 开盘 开盘价 開盤 開盤價 开市 開市
+        oppning apning abning acilis pembukaan mocua откр открытие 开盘 开盘价 開盤 開盤價 开市 開市
         始値 시가 오픈""",
     "high": """high highest h max maximum dayhigh dailyhigh hghpric pxhigh prchd hoch tageshoch
         hochst hochstkurs maximo maxima massimo plushaut haut najwyzszy maks hoog hoogste hogsta
@@ -31,18 +31,20 @@ _HEADINGS = {
     "close": """close closing closelast clspric closepx officialclose unadjustedclose prccd
         schluss schlusskurs cierre fechamento fecho chiusura cloture clot fermeture zamkniecie
         slot slotkoers stangningskurs slutkurs sluttkurs lukkekurs kapanis penutupan dongcua
-        закрытие 收盘 收盘价 收盤 收盤價 收市 終値 종가 c last pxlast lasttraded lasttrade ltp
+        закрытие 收盘 收盘价 收盤 收盤價 收市 終値 종가 c last latest
+        shareprice stockprice pxlast lasttraded lasttrade ltp
         letzter letzterkurs zuletzt ultimo ultima dernier ostatnio ostatni laatste senaste siste
         sidste viimeisin simdi son terakhir lancuoi settle settlement price kurs cours precio
         preco prezzo koers цена cotacao 현재가 nav netassetvalue navpershare 单位净值 基準価額 value
         indexvalue indexlevel level rate""",
     "adjusted": """adjclose adjustedclose closeadj closeadjusted adjusted adj adjclosing
         adjustedclosing cierreajustado clotureajustee fechamentoajustado 調整後終値 終値調整値""",
-    "volume": """stuck stucke stuecke tickvol volume vol v totalvolume
+    "volume": """stuck stucke stuecke volume vol v totalvolume
         tradedvolume volumetraded sharevolume sharestraded
         totaltradedquantity tottrdqty ttltradgvol noofshares numberofshares pxvolume cshtrd
         volumen volumi wolumen volym volum hacim hac kl объем 成交量 交易量 成交股數
-        出来高 売買高 거래량 volumefrom tickvolume quantity""",
+        出来高 売買高 거래량 volumefrom wol tickvol
+        tickvolume quantity""",
     "dividend": "dividends dividend dividendamount exdividend divcash dividende dividendo",
     "split": "stocksplits stocksplit splits split splitratio splitcoefficient splitfactor",
     "currency": "currency ccy wahrung devise moneda divisa valuta waluta",
@@ -53,8 +55,12 @@ _ROLES = {
     for rank, word in enumerate(words.split())
 }
 _FILLER = {"price", "prices", "kurs", "cours", "precio", "preco", "prezzo", "de", "di", "in", "rs"}
-_FILLER |= {"24h", "utc", "gmt", "gbx", "usdt"} | {code.lower() for code in CODES}
-_BRACKETS = re.compile(r"[(\[（](?![^)\]]*(?:adj|prev|%|[0-9]))[^)\]）]*[)\]）]")
+_FILLER |= {"24h", "daily", "index", "value", "utc", "gmt", "gbx", "usdt"} | {
+    code.lower() for code in CODES
+}
+# What stands in brackets is a unit or a remark, unless it changes the meaning or the scale.
+_SIGNIFICANT = r"adj|prev|%|[0-9]|illion|thousand|lakh|\b(?:k|m|mn|mio)\b|手"
+_BRACKETS = re.compile(rf"[(\[](?![^)\]]*(?:{_SIGNIFICANT}))[^)\]]*[)\]]")
 _JOINT = re.compile(r"""[\s_.,:|/()'"]+""")
 _LONGEST = 100
 
@@ -73,12 +79,11 @@ def _read(text: str) -> Heading | None:
         return None
     # Digits belong to a heading (MA50, Close_1), unless they number it ("4. close").
     words = re.findall(r"[^\W_]+", re.sub(r"^\d\w?\. ", "", _BRACKETS.sub(" ", fold(text))))
-    for attempt in (words, [word for word in words if word not in _FILLER], _less_units(words)):
-        if found := _ROLES.get("".join(attempt)) or _ROLES.get(
-            "".join(attempt).removesuffix("price")
-        ):
-            return Heading(*found)
-    return None
+    if found := _ROLES.get("".join(words)):
+        return Heading(*found)
+    bare = "".join(word for word in words if word not in _FILLER).removesuffix("price")
+    found = _ROLES.get(bare) or _ROLES.get("".join(_less_units(words)))
+    return Heading(*found) if found and found[0] in (*NUMBERS, "date") else None
 
 
 def _less_units(words: list[str]) -> list[str]:

@@ -29,7 +29,11 @@ def find_layout(header: Header, options: Options) -> Layout:
     if _price_headings(fields):
         others = [row for row in reversed(rows) if row is not fields]
         tickers = next((row for row in others if _names_tickers(row, fields)), None)
-        return _by_two_rows(header, fields, tickers) if tickers else _by_fields(header, fields)
+        return (
+            _by_two_rows(header, fields, tickers)
+            if tickers
+            else _by_fields(header, fields, options)
+        )
     labels = [row for row in reversed(rows) if _labels_numbers(row, header)]
     for row in labels:
         if layout := _by_joined_headings(row) or _by_tickers(header, row, options):
@@ -92,9 +96,14 @@ def _places(headings: dict[int, str]) -> Places:
     return places
 
 
-def _by_fields(header: Header, fields: Row) -> Layout:
+def _by_fields(header: Header, fields: Row, options: Options) -> Layout:
     places = _places(dict(enumerate(fields)))
     if "close" not in places:
+        # Of a language that we know in part, the close's heading may be the one that we lack.
+        inferred = infer_places(header, _numeric(header), options, strict=True) or {}
+        agrees = all(places.get(role) == inferred.get(role) for role in places.keys() & PRICES)
+        if inferred and agrees and {"high", "low"} <= places.keys() and "open" not in places:
+            return Layout(fields, {None: inferred | places}, _explained(inferred))
         raise BadInput(
             f"None of the columns {_listed(fields)} is the closing price. Head that column 'Close'."
         )
@@ -185,12 +194,16 @@ def _by_values(header: Header, labels: Row, options: Options) -> Layout:
             f"{found}, and the numbers don't show which column is the close. Put a header such as "
             "'Date,Open,High,Low,Close,Volume' on top, or a ticker above each column of closes."
         )
-    order = ", ".join(f"{role} in column {place + 1}" for role, place in places.items())
+    notes = _explained(places)
     for place, cell in enumerate(header.sample[0][: numeric[0]]):
         if place != header.date and cell.isupper() and symbol_or_none(cell):
             places.setdefault("symbol", place)
-    note = f"The columns were told apart by their values: {order}."
-    return Layout(labels, {None: places}, (note,))
+    return Layout(labels, {None: places}, notes)
+
+
+def _explained(places: Places) -> tuple[str]:
+    order = ", ".join(f"{role} in column {place + 1}" for role, place in places.items())
+    return (f"The columns were told apart by their values: {order}.",)
 
 
 def _listed(headings: Row) -> str:

@@ -39,7 +39,7 @@ def build_series(rows: Rows, zone: ZoneInfo | None) -> tuple[FileSeries, list[Sk
     priced = np.flatnonzero(np.isfinite(rows.column("close")))
     order = priced[np.argsort(days[priced], kind="stable")]
     kept, skipped = _distinct(rows, order, days, values)
-    result = Adjusted(Bars(days[kept], *values[:, kept]), [], [])
+    result = Adjusted(Bars(days[kept], *values.take(kept, axis=1)), [], [])
     if len(kept) and rows.numbers.keys() & {"adjusted", "split", "dividend"}:
         result = adjust(result.bars, rows.column("adjusted")[kept], _events(rows, days))
     lines, notes = rows.lines[kept], rows.notes + result.notes
@@ -70,7 +70,8 @@ def _distinct(
     for column in values:
         differs |= ~np.isclose(column[order], column[first], rtol=1e-9, atol=0, equal_nan=True)
     disputed = np.bincount(group, differs) > 0
-    if disputed.mean() > 0.5 and differs.sum() > 1:
+    timed = (rows.stamps.clock[order] != rows.stamps.clock[first]) & differs
+    if disputed.mean() >= 0.5 and (differs.sum() > 1 or timed.any()):
         _refuse_repeats(rows, order[differs][0], first[differs][0], days)
     reasons = {
         True: "Another row has the same date and different values. Keep the right one.",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from app.arrays import Indices
-from app.errors import BadInput
+from app.errors import BadInput, TooLarge
 from app.sources.files.block import Block
 from app.sources.files.column import Column
 from app.sources.files.dates import read_stamps
@@ -17,10 +17,10 @@ from app.sources.files.series import Rows
 from app.sources.files.skips import Skips
 from app.sources.files.stacked import rows_by_ticker
 from app.sources.files.table import read_table
-from app.sources.files.text import check_row_count
 
 _NO_CLOSE = "The row has no closing price."
 _HEADERS_CHECKED = 20_000
+_WIDE_PRICES = 10_000_000  # more than fit in an upload, unless they have very few digits
 
 
 class SheetReader:
@@ -31,7 +31,6 @@ class SheetReader:
         used = {header.date, *(at for block in layout.blocks.values() for at in block.values())}
         self.width = max(_width(header, layout), max(used) + 1)
         self.table = read_table(lines, header.start, header.separator, self.width, used)
-        check_row_count(len(self.table.lines))
         self.skips = Skips(self.table.lines)
         self._drop_ragged(lines)
         dates = self.table.column(header.date)
@@ -47,9 +46,14 @@ class SheetReader:
         block = Block(self.table, places, *self.decimals)
         # A row that lacks a cell may have its volume where the close should be.
         self.skips.drop(
-            (self.table.widths < self.width) & block.outside_range(),
+            (self.table.widths < self.width) & block.outside_range(1),
             "The row has fewer cells than the header, and its close is out of place.",
         )
+        if 2 * block.outside_range(10).sum() > len(self.table.lines):
+            raise BadInput(
+                f"Column {places['close'] + 1} seems to be the close, but it lies far outside the "
+                "highs and lows. Check that each heading stands above its own column."
+            )
         groups = [(symbol, np.flatnonzero(self.skips.usable))]
         if (place := places.get("symbol", places.get("name"))) is not None:
             column, priced = self.table.column(place), np.isfinite(block.close.values)
@@ -58,12 +62,15 @@ class SheetReader:
             yield self._rows(label, rows, block, places)
 
     def _side_by_side(self) -> Iterator[Rows]:
-        empty = self.skips.usable.copy()
+        empty, prices = self.skips.usable.copy(), 0
         for symbol, places in self.layout.blocks.items():
             block = Block(self.table, places, *self.decimals)
             filled = ~block.close.missing | np.isfinite(block.numbers.get("open", np.nan))
             rows = np.flatnonzero(self.skips.usable & filled)
             empty[rows] = False
+            prices += len(rows)
+            if prices > _WIDE_PRICES:
+                raise TooLarge(f"The file holds more than {_WIDE_PRICES:,} closes. Split it.")
             if not len(rows):
                 first = np.flatnonzero(self.skips.usable)[:1]
                 self.skips.report(first, "The ticker's column has no prices.", symbol=symbol)

@@ -13,6 +13,7 @@ from app import limits
 from app.arrays import Indices
 from app.errors import TooLarge
 from app.sources.files.column import Column, pack
+from app.sources.files.text import check_row_count
 
 GAPS = "  "  # columns lined up with runs of spaces, where a cell may hold single ones
 SEPARATORS = ["\t", ";", ",", "|", GAPS, " "]
@@ -54,6 +55,7 @@ def read_table(
     """The columns at `places` of the rows from `lines[start]` on."""
     blank = f'{separator} \t"\xa0'
     filled = [at for at in range(start, len(lines)) if lines[at].strip(blank)]
+    check_row_count(len(filled))
     if len(filled) * width > limits.UPLOAD_BYTES:
         raise TooLarge(f"The table spans more than {limits.UPLOAD_BYTES:,} cells. Split it.")
     pieces: dict[int, list[bytes]] = {place: [] for place in places}

@@ -35,7 +35,7 @@ class Moves:
         return rows[stands_out & ~self.near_zero(rows)]
 
     def near_zero(self, rows: Indices) -> Mask:
-        """Yields and spreads, which have no volume, double and halve freely when near zero."""
+        """Near zero, yields (which have no volume) and penny shares double and halve freely."""
         close = self.bars.close
         level = np.minimum(close[rows], close[rows - 1])
         traded = (_around(self.bars.volume, rows) > 0).any(axis=1)
@@ -43,7 +43,8 @@ class Moves:
         steady = (usual > 0) & (usual < 0.01)  # as a small exchange rate is
         hundredfold = (np.abs(self.size[rows]) > np.log(80)) & (usual < 0.05)
         crossing = (_around(close, rows) < 0).any(axis=1)
-        near: Mask = crossing | ((level < _NEAR_ZERO) & ~traded & ~steady & ~hundredfold)
+        one_tick = (level < 0.05) & (np.abs(self.size[rows]) < 1.2) & ((usual == 0) | (usual > 0.1))
+        near: Mask = crossing | one_tick | ((level < _NEAR_ZERO) & ~traded & ~steady & ~hundredfold)
         return near
 
     def surge(self, rows: Indices) -> Vector:

@@ -22,9 +22,8 @@ def bad_prints(moves: Moves, doubtful: Mask) -> dict[int, str]:
     if reasons:
         moves = Moves(moves.bars[rows])
     jumps = moves.abnormal()
-    supported = (moves.surge(jumps) >= _SURGE) & moves.within_range(jumps)
     resume = 0
-    for start in jumps[~supported].tolist():
+    for start in jumps.tolist():
         if start >= resume and (stop := _return_from(moves, start)):
             before, after = close[rows[start - 1]], close[rows[stop]]
             for row in rows[start:stop].tolist():
@@ -33,7 +32,7 @@ def bad_prints(moves: Moves, doubtful: Mask) -> dict[int, str]:
                     f"bad print. {_REMEDY}"
                 )
             resume = stop + 1
-    if resume < len(rows) and len(rows) - 1 in jumps[~supported] and _is_unconfirmed(moves):
+    if resume < len(rows) and len(rows) - 1 in jumps and _is_unconfirmed(moves):
         reasons[int(rows[-1])] = (
             f"The jump from {close[rows[-2]]:g} to {close[rows[-1]]:g} on the last bar has no "
             f"surge in volume behind it. It will be stored if it comes again with a later bar "
@@ -60,10 +59,15 @@ def _return_from(moves: Moves, start: int) -> int | None:
     if not back.any():
         return None
     stop = start + int(back.argmax())
-    return None if moves.traded_through(np.array([start, stop])).all() else stop
+    return None if _supported(moves, np.array([start, stop])) else stop
 
 
 def _is_unconfirmed(moves: Moves) -> bool:
     recent = np.cumsum(moves.size[: -_LONGEST_SPIKE - 2 : -1])
     seen_lately = (np.abs(recent) < HUGE / 2).any()
-    return not seen_lately and not moves.traded_through(np.array([len(moves.size) - 1]))[0]
+    return not seen_lately and not _supported(moves, np.array([len(moves.size) - 1]))
+
+
+def _supported(moves: Moves, rows: Indices) -> bool:
+    surged = (moves.surge(rows) >= _SURGE) & moves.within_range(rows)
+    return bool(surged.all() or moves.traded_through(rows).all())

@@ -48,12 +48,18 @@ def test_headings_are_known_in_many_spellings(header, encoding):
     assert series.notes == []
 
 
-@pytest.mark.parametrize("header", ["", "Nap,Nyito,Legtobb,Legkisebb,Zaro,Forgalom\n"])
+@pytest.mark.parametrize(
+    "header",
+    ["", "Nap,Nyito,Max,Min,Zaro,Forgalom\n", "Nap,Nyito,Legtobb,Legkisebb,Zaro,Forgalom\n"],
+)
 @pytest.mark.parametrize("order", [(1, 2, 3, 4), (4, 2, 3, 1), (4, 1, 2, 3), (1, 4, 2, 3)])
 def test_unknown_columns_are_told_apart_by_their_values(header, order):
     rows = [[row[0], *(row[place] for place in order), row[5]] for row in cells(BARS)]
 
-    series = only(header + joined(rows[::-1]))
+    names = header.rstrip().split(",")
+    top = [[names[0], *(names[place] for place in order), names[5]]] if header else []
+
+    series = only(joined(top + rows[::-1]))
 
     assert_same(series.bars, BARS)
     assert f"close in column {order.index(4) + 2}" in series.notes[0]
@@ -74,6 +80,7 @@ def test_unknown_columns_are_told_apart_by_their_values(header, order):
         '"Date","Close"\n"1","2024-01-02",12.5',
         '"Open" "Close"\n"2024-01-02" 12 12.5',
         "Date;Close\n2024-01-02;12.5;999",
+        "Date,Stock Price,Volume (millions)\n2024-01-02,12.5,1.5",
         "index,date,close\n0,2024-01-02,12.5",
         "| Date | Close |\n|---|---|\n| 2024-01-02 | 12.5 |",
     ],
@@ -159,6 +166,7 @@ def spaced(step, count):
         ("Date,Close\n" + "".join(f"2024-01-02 1{h}:30,{h}\n" for h in range(6)), "intraday"),
         ("Date,Close\n" + "".join(f"2024-01-02,{n}\n" for n in range(6)), "several tickers"),
         ("Date,Open,High,Volume\n2024-01-02,1,2,3\n", "closing price"),
+        ("Date,High,Low,Value\n2024-01-02,6,5,900000\n", "far outside"),
         ("Date,Close,Close\n2024-01-02,1,2\n", "both headed"),
         ("Date,Close,ticker,Close\n,A,,B\n2024-01-02,1,A,\n2024-01-02,,B,2\n", "ticker column"),
         ("Date,Open,Close\n2024-01-02,1,2\nDate,Close,Open\n2024-01-03,2,1\n", "second header"),

@@ -25,8 +25,9 @@ TICKERS = [f"T{number}X" for number in range(limits.SYMBOLS + 1)]
         ("Date,Ticker,Close\n" + joined(["2024-01-02", name, 1] for name in TICKERS), "tickers"),
         (joined([["Date", *TICKERS], ["2024-01-02", *[1] * len(TICKERS)]]), "tickers"),
         ("Date,Close" + ",x" * 10_000 + "\n" + "2024-01-02,1\n" * 10_000, "cells"),
+        ("2024-01-02" + ",1" * 100_000, "cells"),
     ],
-    ids=["rows", "one line", "long", "wide", "ragged"],
+    ids=["rows", "one line", "long", "wide", "ragged", "columns"],
 )
 def test_input_past_a_limit_is_refused(content, cause):
     with pytest.raises(TooLarge, match=cause):
