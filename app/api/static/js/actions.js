@@ -1,0 +1,49 @@
+// Changes to the watchlist, each reporting its own outcome.
+import { post, remove, tickerPath } from "./api.js";
+import { el } from "./dom.js";
+import { day, plural } from "./format.js";
+import { follow } from "./jobs.js";
+import { confirmed } from "./ui/dialog.js";
+import { reasons, skippedLines } from "./ui/figures.js";
+import { notify } from "./ui/notices.js";
+
+/** The job's result, or null if it was cancelled. A failure is thrown. */
+export async function resultOf(job, onProgress) {
+  const { state, result, error } = await follow(job, onProgress);
+  if (state === "failed") throw new Error(error);
+  return state === "succeeded" ? result : null;
+}
+
+function reportDownloads({ tickers, skipped = [] }) {
+  const done = tickers.filter(({ state }) => state === "succeeded");
+  const failed = tickers.filter(({ state }) => state === "failed");
+  const days = done.reduce((sum, { inserted }) => sum + inserted, 0);
+  const remarks = tickers.flatMap(({ ticker, held, notes }) => [
+    ...held.map(({ date, reason }) => [ticker, `${day(date)} was held back. ${reason}`]),
+    ...notes.map((note) => [ticker, note]),
+  ]);
+  const details = [
+    reasons(`${plural(failed.length, "symbol")} failed`, failed.map((one) => [one.ticker, one.error]), true),
+    reasons(`${plural(skipped.length, "line")} skipped`, skippedLines(skipped), true),
+    reasons(plural(remarks.length, "note"), remarks),
+  ];
+  const subject = done.length === 1 ? done[0].ticker : plural(done.length, "ticker");
+  const outcome = days ? `${plural(days, "new day")} of prices` : "no new prices";
+  notify([done.length > 0 && el("p", `${subject}: ${outcome}.`), details], { lasting: details.some(Boolean) });
+}
+
+export async function awaitDownloads(job) {
+  const result = await resultOf(job);
+  if (result) reportDownloads(job.kind === "refresh" ? { tickers: [result] } : result);
+}
+
+export const refreshTicker = async (symbol) => awaitDownloads(await post(tickerPath(symbol, "refresh")));
+
+/** Resolves with whether the ticker was removed. */
+export async function removeTicker(symbol) {
+  const consequence = "Its prices, models and track record are deleted. This can't be undone.";
+  if (!(await confirmed(`Remove ${symbol}?`, consequence, "Remove"))) return false;
+  await remove(tickerPath(symbol));
+  notify(el("p", `${symbol} was removed.`));
+  return true;
+}

@@ -1,0 +1,50 @@
+// Calls to the public API.
+import { askForKey, storedKey } from "./key.js";
+
+class ApiError extends Error {
+  constructor(message, status) {
+    super(message);
+    this.status = status;
+  }
+}
+
+export const tickerPath = (symbol, rest) =>
+  `/tickers/${encodeURIComponent(symbol)}${rest ? `/${rest}` : ""}`;
+
+/** Empty parameters are left out, and lists are joined with commas. */
+export function address(path, params = {}) {
+  const given = Object.entries(params).filter(([, value]) => String(value ?? "") !== "");
+  return given.length ? `${path}?${new URLSearchParams(given)}` : path;
+}
+
+/** The successful response. It asks for the key as often as the server refuses it. */
+export async function request(url, options = {}) {
+  const key = storedKey();
+  const headers = { ...options.headers, ...(key && { Authorization: `Bearer ${key}` }) };
+  const response = await fetch(url, { ...options, headers }).catch((error) => {
+    options.signal?.throwIfAborted();
+    throw new ApiError(`The server can't be reached (${error.message}). Is it still running?`);
+  });
+  if (response.ok) return response;
+  if (response.status === 401) {
+    if (key === storedKey()) await askForKey({ refused: Boolean(key) });
+    return request(url, options);
+  }
+  const problem = await response.json().catch(() => ({}));
+  throw new ApiError(problem.detail ?? `The server answered ${response.status}.`, response.status);
+}
+
+export async function get(path, params, signal) {
+  return (await request(address(path, params), { signal })).json();
+}
+
+/** A plain object goes as JSON; text and files go as they are. */
+export async function post(path, body, params) {
+  const content =
+    body?.constructor === Object
+      ? { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } }
+      : { body, headers: { "Content-Type": "application/octet-stream" } };
+  return (await request(address(path, params), { method: "POST", ...content })).json();
+}
+
+export const remove = (path) => request(path, { method: "DELETE" });

@@ -1,0 +1,87 @@
+// What moves the watchlist together, and where a portfolio's risk lies.
+import { explainedChart, loadingsHeatMap, readings } from "../charts/components.js";
+import { el } from "../dom.js";
+import { count, day, percent, plural } from "../format.js";
+import { tickerLink } from "../route.js";
+import { figures, reasons, skippedTickers } from "../ui/figures.js";
+import { card, panel } from "../ui/panel.js";
+import { menu, period, text } from "../ui/settings.js";
+import { empty } from "../ui/states.js";
+import { csvLinks } from "../ui/table.js";
+import { tickerMap } from "./map.js";
+
+const LEAST_BARS = 30;
+const FREQUENCIES = [["auto", "Automatic"], ["daily", "Daily"], ["weekly", "Weekly"]];
+const HOLDINGS =
+  "Give each holding as a symbol and its share or its value, without thousands separators, to see " +
+  "where your own risk lies. Press Enter to apply.";
+
+/** "AAPL 60%, TLT: 40" as the API wants it. */
+const asWeights = (typed) =>
+  typed.replaceAll("%", "").replace(/([^\s,:;]+)[\s:]+(-?[\d.]+)(?=[\s,;]|$)/g, "$1:$2").split(/[\s,;]+/).filter(Boolean);
+
+/** Real tickers if there are two, and else simulated ones: the API mixes them only on request. */
+function comparable(tickers) {
+  const long = tickers.filter(({ bars }) => bars >= LEAST_BARS);
+  const real = long.filter(({ source }) => source !== "simulated");
+  return real.length >= 2 ? real : long.filter(({ source }) => source === "simulated");
+}
+
+function headline(report) {
+  const step = report.frequency === "weekly" ? "week" : "day";
+  const { components, variables, dates, portfolio_volatility: swing } = report;
+  return figures(
+    ["The strongest pattern", percent(components[0].explained), "Of all movement. The higher, the more these tickers act as one"],
+    ["Tickers compared", count(variables.length), `${plural(report.observations, step)}, ${day(dates[0])} to ${day(dates.at(-1))}`],
+    swing !== null && [`Your typical ${step}`, `±${percent(swing, 1)}`, `About two ${step}s in three stay within this`],
+  );
+}
+
+function findings(report, params) {
+  const link = (symbol) => el("a", { href: tickerLink(symbol) }, symbol);
+  return [
+    headline(report),
+    reasons(`${plural(report.excluded.length, "ticker")} left out`, skippedTickers(report.excluded)),
+    readings(report),
+    el("div.columns", el("div.stack", explainedChart(report), tickerMap(report)), loadingsHeatMap(report, "Ticker", link)),
+    csvLinks(["Loadings", "/pca", params], ["Scores", "/pca", { ...params, table: "scores" }]),
+  ];
+}
+
+export function view(route) {
+  const span = period(route, ["1Y", "3Y", "5Y", "10Y"], "3Y");
+  const frequency = menu(route, "frequency", "Returns", FREQUENCIES);
+  const only = text(route, "tickers", "Only these tickers", "All");
+  const weights = text(route, "weights", "Your holdings", "AAPL 60, KO 40");
+
+  async function load(read) {
+    const { tickers } = await read("/tickers");
+    const group = comparable(tickers);
+    const named = only.value.split(/[\s,;]+/).filter(Boolean);
+    if ((named.length || group.length) < 2) {
+      const text = `Comparing needs two real tickers, or two simulated ones, with ${LEAST_BARS} days of prices each.`;
+      return empty(text, el("a", { href: "#/" }, "Add tickers"));
+    }
+    const simulated = group[0]?.source === "simulated" ? group.map(({ ticker }) => ticker) : [];
+    const chosen = named.length ? tickers.filter(({ ticker }) => named.some((name) => name.toUpperCase() === ticker)) : group;
+    const ends = chosen.map(({ last_date }) => last_date).sort();
+    const params = {
+      tickers: named.length ? named : simulated,
+      start: ends.length ? span.start(ends[Math.floor(ends.length / 2)]) : null,
+      frequency: frequency.value,
+      weights: asWeights(weights.value),
+    };
+    return findings(await read("/pca", params), params);
+  }
+
+  return [
+    el("h1", "Portfolio"),
+    card("What to compare", HOLDINGS, [], el("div.controls", span.node, frequency.node, only.node, weights.node)),
+    panel(route, {
+      title: "What moves together",
+      about: "PCA finds the few patterns behind many tickers' returns. Tickers that follow the same pattern do little to spread your risk.",
+      follows: [span, frequency, only, weights],
+      load,
+    }),
+  ];
+}

@@ -1,0 +1,11 @@
+// How past forecasts turned out, live and backtested apart.
+import { get } from "../api.js";
+import { el } from "../dom.js";
+import { backtestForm } from "./backtest-form.js";
+import { backtestPanel } from "./backtests.js";
+import { livePanel } from "./live.js";
+
+export async function view(route) {
+  const { tickers } = await get("/tickers", {}, route.signal);
+  return [el("h1", "Record"), livePanel(route), backtestPanel(route), backtestForm(route, tickers)];
+}

@@ -1,0 +1,118 @@
+// How the model learned, and its forecasts beside what happened.
+import { resultOf } from "../actions.js";
+import { post } from "../api.js";
+import { announceChange } from "../changes.js";
+import { chart } from "../charts/chart.js";
+import { band, dateAxis, line, pluck, priceAxis } from "../charts/traces.js";
+import { el } from "../dom.js";
+import { count, day, inUnit, percent, plural, price } from "../format.js";
+import { button, whileBusy } from "../ui/controls.js";
+import { errorGap, verdictBadge } from "../ui/figures.js";
+import { reportingFailure } from "../ui/notices.js";
+import { panel } from "../ui/panel.js";
+import { oneOf, period } from "../ui/settings.js";
+import { empty } from "../ui/states.js";
+import { csvLinks, numberColumn, table, textColumn } from "../ui/table.js";
+import { FORECASTERS } from "../words.js";
+
+const SCORE_COLUMNS = [
+  textColumn("Ahead", (one) => plural(one.horizon, "day")),
+  textColumn("Verdict", (one) => verdictBadge(one.verdict)),
+  numberColumn("Error beside baseline", (one) => errorGap(one.loss_vs_baseline)),
+  numberColumn("80% range held", (one) => percent(one.cover80)),
+  numberColumn("95% range held", (one) => percent(one.cover95)),
+  numberColumn("Forecasts graded", (one) => count(one.windows)),
+];
+
+function trainButton(symbol, kind) {
+  async function train() {
+    const result = await resultOf(await post("/models", { model: kind, tickers: kind === "classic" ? [symbol] : [] }));
+    announceChange();
+    const refusal = result?.skipped.find(({ ticker }) => ticker === symbol);
+    if (refusal) throw new Error(refusal.reason);
+  }
+  const control = button("Train it now", () => reportingFailure(() => whileBusy(control, train)), "primary");
+  return control;
+}
+
+function lossChart({ loss_curve: all, validation_loss_curve: early, validated_from }) {
+  const steps = (curve) => curve.map((_, index) => index + 1);
+  const caption =
+    "The error on each step's random sample of days, so it is jumpy. The model is trained twice: " +
+    "once on earlier days alone, to be tested on the later ones, and once on all days, to forecast.";
+  return chart({ title: "Training curves", caption }, (colours) => ({
+    data: [
+      line("All days", steps(all), all, colours.up, { width: 1.2 }),
+      line(`Days before ${day(validated_from)}`, steps(early), early, colours.down, { width: 1.2, dash: "3px,2px" }),
+    ],
+    layout: { xaxis: { title: { text: "Training step" } }, yaxis: { title: { text: "Loss" }, hoverformat: ".4~g" } },
+  }));
+}
+
+function comparisonChart(points, horizon, currency) {
+  const x = pluck(points, "date");
+  const caption =
+    `Each forecast was made ${plural(horizon, "trading day")} earlier, from the price then. That is why the ` +
+    "lines look alike, and it shows no skill: judge by whether the price stays inside the range.";
+  const labels = points.map(({ lo80, hi80 }) => `${price(lo80)} – ${price(hi80)}`);
+  return chart({ title: `Closes${inUnit(currency)}`, caption, tall: true }, (colours) => ({
+    data: [
+      ...band("80% range", x, pluck(points, "lo80"), pluck(points, "hi80"), colours.down, 0.17, labels),
+      line("Predicted", x, pluck(points, "predicted"), colours.down, { dash: "3px,2px" }),
+      line("Actual", x, pluck(points, "actual"), colours.up),
+    ],
+    layout: { legend: { tracegroupgap: 0 }, xaxis: dateAxis(), yaxis: priceAxis(points.at(-1).actual) },
+  }));
+}
+
+export function trainingTab(route, ticker) {
+  const symbol = ticker.ticker;
+  const kind = oneOf(route, "model", "Model", ["lstm", "classic"].map((name) => [name, FORECASTERS[name]]));
+  const horizon = oneOf(route, "days", "Days ahead", ["1", "5", "10", "20"].map((days) => [days, days]));
+  const span = period(route, ["6M", "1Y", "5Y", "All"], "1Y");
+  const newest = async (read) => (await read("/models", { tickers: symbol })).models.find((one) => one.kind === kind.value);
+
+  async function learning(read) {
+    const found = await newest(read);
+    if (!found) return empty(`No ${FORECASTERS[kind.value]} has been trained for ${symbol} yet.`, trainButton(symbol, kind.value));
+    const path = `/models/${found.id}`;
+    const model = await read(path, { tickers: symbol });
+    const days = model.trained_on.reduce((sum, { bars }) => sum + bars, 0);
+    const source = model.ticker ?? plural(model.trained_on.length, "ticker");
+    return [
+      el("p.lead", `Trained on ${day(model.trained_at)}, on ${plural(days, "day")} of prices from ${source}.`),
+      lossChart(model),
+      model.validation.length > 0 && [
+        el("h3", `Tested on ${symbol} from ${day(model.validated_from)}`),
+        table("Test scores", SCORE_COLUMNS, model.validation),
+        csvLinks(["Test scores", path, { tickers: symbol }]),
+      ],
+    ];
+  }
+
+  async function comparison(read) {
+    const found = await newest(read);
+    if (!found) return null;
+    const [path, params] = [`/models/${found.id}/validation`, { ticker: symbol, horizon: horizon.value }];
+    const start = span.start(ticker.last_date) ?? "";
+    const points = (await read(path, params)).points.filter(({ date }) => date >= start);
+    if (!points.length) return empty(`${symbol} has no prices in the period that was kept for testing.`);
+    return [comparisonChart(points, Number(horizon.value), ticker.currency), csvLinks(["Actual against predicted", path, params])];
+  }
+
+  return [
+    panel(route, {
+      title: "How the model learned",
+      about: "An LSTM is a small neural network that reads prices in order. One serves the whole watchlist; a classic one serves a single ticker.",
+      controls: [kind],
+      load: learning,
+    }),
+    panel(route, {
+      title: "Actual against predicted",
+      about: "On days that the model had not seen.",
+      controls: [span, horizon],
+      follows: [kind],
+      load: comparison,
+    }),
+  ];
+}

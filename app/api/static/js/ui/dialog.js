@@ -1,0 +1,23 @@
+// Modal dialogs.
+import { el } from "../dom.js";
+import { button } from "./controls.js";
+
+export function openDialog(title, ...content) {
+  const dialog = el("dialog", { "aria-label": title }, el("div.stack", el("h2", title), content));
+  dialog.addEventListener("close", () => dialog.remove());
+  document.body.append(dialog);
+  dialog.showModal();
+  return dialog;
+}
+
+/** Resolves with whether the user chose `action`. */
+export function confirmed(title, consequence, action) {
+  const dialog = openDialog(
+    title,
+    el("p", consequence),
+    el("div.buttons", button("Cancel", () => dialog.close()), button(action, () => dialog.close("yes"), "danger")),
+  );
+  return new Promise((resolve) =>
+    dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes")),
+  );
+}

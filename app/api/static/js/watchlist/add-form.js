@@ -1,0 +1,35 @@
+// Adding symbols by typing or pasting them.
+import { awaitDownloads } from "../actions.js";
+import { post } from "../api.js";
+import { el } from "../dom.js";
+import { button } from "../ui/controls.js";
+import { reportingFailure } from "../ui/notices.js";
+import { openImport } from "./import-dialog.js";
+
+export function addForm() {
+  // A text area, since a one-line field would run a pasted list together.
+  const symbols = el("textarea", {
+    id: "symbols",
+    rows: 1,
+    required: true,
+    placeholder: "AAPL, BTC-USD, ^GSPC",
+    "aria-label": "Symbols to add",
+    autocapitalize: "characters",
+    spellcheck: "false",
+    onkeydown: (event) => {
+      if (event.key !== "Enter" || event.shiftKey) return;
+      event.preventDefault();
+      symbols.form.requestSubmit();
+    },
+  });
+  const onsubmit = (event) => {
+    event.preventDefault();
+    reportingFailure(async () => {
+      const job = await post("/tickers", symbols.value);
+      symbols.value = "";
+      await awaitDownloads(job);
+    });
+  };
+  const importButton = button("Import a file", () => openImport());
+  return el("form.row.adder", { onsubmit }, symbols, el("button.primary", "Add"), importButton);
+}

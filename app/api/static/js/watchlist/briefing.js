@@ -1,0 +1,44 @@
+// What changed on the last trading day.
+import { el } from "../dom.js";
+import { day, plural, withReadableDates } from "../format.js";
+import { tickerLink } from "../route.js";
+import { badge } from "../ui/figures.js";
+import { panel } from "../ui/panel.js";
+
+const FIRST_SHOWN = 5;
+const KINDS = {
+  failed: ["Failed", "down"],
+  outside_band: ["Unusual move", "up"],
+  split: ["Split", "up"],
+  volatility: ["Swings", "up"],
+  trend_flip: ["Trend turned", "up"],
+  stale: ["Stale", "muted"],
+};
+
+const line = ({ kind, ticker, text }) =>
+  el("li", badge(...KINDS[kind]), el("a", { href: tickerLink(ticker) }, withReadableDates(text)));
+
+/** Many stale tickers usually share one cause, and would bury the news. */
+function lines(items) {
+  const stale = items.filter(({ kind }) => kind === "stale");
+  if (stale.length < 3) return { news: items.map(line) };
+  const text = `${plural(stale.length, "ticker")} lack recent prices, so their figures are out of date.`;
+  return {
+    news: items.filter(({ kind }) => kind !== "stale").map(line),
+    allStale: el("li", badge(...KINDS.stale), el("a", { href: "#/?show=attention" }, text)),
+  };
+}
+
+async function load(read) {
+  const { as_of, summary, items } = await read("/briefing");
+  if (!as_of) return null;
+  const { news, allStale } = lines(items);
+  const rest = news.slice(FIRST_SHOWN);
+  return [
+    el("p.lead", summary, el("span.muted", ` The latest close is from ${day(as_of)}.`)),
+    items.length > 0 && el("ul.news", news.slice(0, FIRST_SHOWN), allStale),
+    rest.length > 0 && el("details", el("summary", `${rest.length} more`), el("ul.news", rest)),
+  ];
+}
+
+export const briefingPanel = (route) => panel(route, { title: "Briefing", load });

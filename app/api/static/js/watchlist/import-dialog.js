@@ -1,0 +1,139 @@
+// Importing a file of prices or a list of symbols.
+import { awaitDownloads } from "../actions.js";
+import { post, tickerPath } from "../api.js";
+import { announceChange } from "../changes.js";
+import { el, fill } from "../dom.js";
+import { button, field, select, whileBusy } from "../ui/controls.js";
+import { openDialog } from "../ui/dialog.js";
+import { reportingFailure } from "../ui/notices.js";
+import { problem } from "../ui/states.js";
+import { importReport } from "./import-report.js";
+
+const DETECT = ["", "Work it out"];
+
+/** AAPL.csv names its ticker; prices.csv does not. */
+const symbolIn = (fileName) => fileName.match(/^(\^?[A-Z0-9][A-Z0-9.=&-]{0,11})\.(csv|txt|xlsx)$/)?.[1] ?? "";
+
+/** By the API's name for each: [label, input]. */
+const readingOptions = () => ({
+  date_order: ["Order of dates", select([DETECT, ["dmy", "Day first"], ["mdy", "Month first"], ["ymd", "Year first"]])],
+  decimal: ["Decimal mark", select([DETECT, ["point", "Point: 1,234.5"], ["comma", "Comma: 1.234,5"]])],
+  timezone: ["Exchange's time zone", el("input", { placeholder: "America/New_York" })],
+  currency: ["Currency", el("input", { placeholder: "USD, or GBp for pence" })],
+});
+
+class ImportForm {
+  file = el("input", { type: "file", required: true, onchange: () => this.fileChosen() });
+  kind = select([["prices", "Daily prices"], ["list", "A list of symbols to download"]]);
+  symbol = el("input", { placeholder: "Leave empty if the file names its tickers", spellcheck: "false" });
+  options = readingOptions();
+  more = el(
+    "details",
+    el("summary", "How to read the file"),
+    el("div.controls", Object.values(this.options).map((option) => field(...option, "wide"))),
+  );
+  outcome = el("div.stack", { role: "status" });
+  submit = el("button.primary", "Import");
+
+  constructor() {
+    const forPrices = el("div.stack", field("Ticker", this.symbol), this.more);
+    this.kind.addEventListener("change", () => (forPrices.hidden = this.kind.value === "list"));
+    const onsubmit = (event) => {
+      event.preventDefault();
+      this.send();
+    };
+    const form = el(
+      "form.stack",
+      { onsubmit },
+      field("File (CSV, text or Excel)", this.file),
+      field("It holds", this.kind),
+      forPrices,
+      this.outcome,
+      el("div.buttons", button("Close", () => this.dialog.close()), this.submit),
+    );
+    this.dialog = openDialog("Import a file", form);
+  }
+
+  /** What was said of the last file must not be applied to this one. */
+  fileChosen() {
+    const { name = "" } = this.file.files[0] ?? {};
+    if (this.sent || !this.symbol.value || this.symbol.value === this.guess) {
+      this.symbol.value = this.guess = symbolIn(name);
+    }
+    if (this.sent) for (const [, input] of Object.values(this.options)) input.value = "";
+    this.sent = false;
+    fill(this.outcome);
+  }
+
+  send(replace) {
+    return whileBusy(this.submit, async () => {
+      const [file] = this.file.files;
+      this.sent = true;
+      fill(this.outcome, el("p.note", `Reading ${file.name}…`));
+      try {
+        await (this.kind.value === "list" ? this.sendList(file) : this.sendPrices(file, replace));
+      } catch (error) {
+        this.explain(error);
+      }
+    });
+  }
+
+  async sendList(file) {
+    const job = await post("/tickers", file);
+    this.dialog.close();
+    reportingFailure(() => awaitDownloads(job));
+  }
+
+  async sendPrices(file, replace) {
+    const symbol = this.symbol.value.trim();
+    const chosen = Object.entries(this.options).map(([name, [, input]]) => [name, input.value.trim()]);
+    const path = symbol ? tickerPath(symbol, "prices") : "/prices";
+    const answer = await post(path, file, { ...Object.fromEntries(chosen), replace });
+    fill(this.outcome, importReport(symbol ? { tickers: [answer], skipped: [] } : answer, this.dialog));
+    announceChange();
+  }
+
+  /** The API's messages name its options; this leads to the field or button that sets each. */
+  explain(error) {
+    const box = problem(error);
+    fill(this.outcome, box);
+    const [, unsettled] = Object.entries(this.options).find(([name]) => error.message.includes(`${name}=`)) ?? [];
+    if (error.status === 409 && error.message.includes("replace")) {
+      box.append(button("Replace the stored prices", () => this.send(true), "danger"));
+    } else if (unsettled) {
+      box.append(el("strong", `Set “${unsettled[0]}” above, then import again.`));
+      this.more.open = true;
+      unsettled[1].focus();
+    } else if (error.message.includes("--ticker")) {
+      fill(box, "The file doesn't say whose prices it holds. Type the ticker above, then import again.");
+      this.symbol.focus();
+    }
+  }
+}
+
+let form;
+
+export function openImport(files) {
+  if (!form?.dialog.open) form = new ImportForm();
+  if (!files) return;
+  const first = new DataTransfer();
+  first.items.add(files[0]);
+  form.file.files = first.files;
+  form.fileChosen();
+  if (files.length > 1) fill(form.outcome, el("p.note", "Files are imported one at a time. This is the first."));
+}
+
+export function acceptDroppedFiles(signal) {
+  const listen = (type, dropping, then) => {
+    const listener = (event) => {
+      if (!event.dataTransfer.types.includes("Files")) return;
+      event.preventDefault();
+      document.body.classList.toggle("dropping", dropping);
+      then?.(event.dataTransfer.files);
+    };
+    addEventListener(type, listener, { signal });
+  };
+  listen("dragover", true);
+  listen("dragleave", false);
+  listen("drop", false, openImport);
+}
