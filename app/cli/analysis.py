@@ -28,6 +28,44 @@ def trend(symbol: str, start: Start = None, end: End = None, output: Output = Fo
 
 
 @commands.command()
+def pca(
+    symbol: Annotated[
+        str | None, typer.Argument(help="By default, the watchlist's returns.")
+    ] = None,
+    components: int | None = None,
+    columns: Annotated[
+        str | None, typer.Option(metavar="date,open,volume", help="Of one ticker.")
+    ] = None,
+    tickers: Tickers = None,
+    frequency: Annotated[str | None, typer.Option(metavar="auto|daily|weekly")] = None,
+    weights: Annotated[str | None, typer.Option(metavar="A:0.6,B:0.4", help="A portfolio.")] = None,
+    start: Start = None,
+    end: End = None,
+    output: Output = Format.table,
+) -> None:
+    """Find the principal components of the watchlist, or of one ticker's columns."""
+    from app.schemas.pca import TickerPcaQuery, WatchlistPcaQuery
+    from app.services.pca import ticker_pca, watchlist_pca
+
+    common = given(components=components, start=start, end=end)
+    of_one, of_all = (
+        given(columns=columns),
+        given(tickers=tickers, frequency=frequency, weights=weights),
+    )
+    if misplaced := of_all if symbol else of_one:
+        raise typer.BadParameter(
+            f"--{min(misplaced)} goes {'without' if symbol else 'with'} a symbol."
+        )
+    if symbol:
+        answer(
+            lambda ctx: ticker_pca(ctx, parse_symbol(symbol), TickerPcaQuery(**common, **of_one)),
+            output,
+        )
+    else:
+        answer(lambda ctx: watchlist_pca(ctx, WatchlistPcaQuery(**common, **of_all)), output)
+
+
+@commands.command()
 def forecast(
     symbol: Annotated[str | None, typer.Argument(help="By default, the whole watchlist.")] = None,
     days: Annotated[int | None, typer.Option(help="Trading days ahead; 10 by default.")] = None,

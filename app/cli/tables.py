@@ -9,7 +9,7 @@ from app.schemas.common import Report, Table
 from app.schemas.csv_text import to_csv
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-_SHARES = {"change", "total_return", "cover80", "cover95", "direction", "explained", "cumulative"}
+_SHARES = {"change", "total_return", "cover80", "cover95", "direction", "explained", "risk_share"}
 _REMARKS_SHOWN = 10
 # A terminal is too narrow for every column; CSV and JSON have them all.
 _COLUMNS = {
@@ -19,6 +19,8 @@ _COLUMNS = {
     "Backtest": "horizon forecaster cover80 cover95 vs_ewma vs_garch vs_garch_verdict",
     "Ticker": "ticker bars first_date last_date last_close currency",
     "Watchlist": "ticker source bars last_date last_close currency change stale",
+    "TickerPca": "component variable loading explained",
+    "WatchlistPca": "component ticker loading explained risk_share",
     "Briefing": "ticker text",
 }
 

@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-import orjson
 import stamina
 from sqlalchemy import URL, event, make_url
 from sqlalchemy.exc import ArgumentError
@@ -40,8 +39,6 @@ def parse_url(text: str) -> URL:
 
 def connect(url: URL, *, isolation: str | None, read_timeout: int | None) -> AsyncEngine:
     options: dict[str, Any] = {
-        "json_serializer": lambda value: orjson.dumps(value).decode(),
-        "json_deserializer": orjson.loads,
         "hide_parameters": True,
         "pool_size": 8,
         "skip_autocommit_rollback": True,

@@ -3,8 +3,8 @@
 from datetime import UTC, datetime
 from typing import Any
 
+import orjson
 from sqlalchemy import (
-    JSON,
     BigInteger,
     Boolean,
     Column,
@@ -40,6 +40,19 @@ class Moment(TypeDecorator[datetime]):
 
     def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
         return value and value.replace(tzinfo=UTC)
+
+
+class Json(TypeDecorator[Any]):
+    """JSON kept as text: MySQL's own type reorders keys and changes the last digit of floats."""
+
+    impl = Text().with_variant(mysql.LONGTEXT(), "mysql")
+    cache_ok = True
+
+    def process_bind_param(self, value: Any, dialect: Dialect) -> str | None:
+        return None if value is None else orjson.dumps(value).decode()
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
+        return value and orjson.loads(value)
 
 
 def _table(name: str, *parts: Any, **options: Any) -> Table:
@@ -112,7 +125,7 @@ simulations = _table(
     "simulations",
     _key("ticker", Symbol),
     _required("seed", BigInteger),
-    _required("parameters", JSON),
+    _required("parameters", Json),
     _required("arrays", Blob),
 )
 
@@ -130,12 +143,12 @@ jobs = _table(
     Column("id", Integer, primary_key=True),
     _required("kind", String(16)),
     Column("ticker", Symbol),
-    _required("request", JSON),
+    _required("request", Json),
     _required("request_digest", String(64)),
     _required("state", String(16)),
     _required("progress", Double),
     Column("error", Text),
-    Column("result", JSON(none_as_null=True)),
+    Column("result", Json),
     _required("attempts", Integer),
     # Queued: not to start before then. Running: the lease, after which its worker counts as dead.
     _required("due_at", Moment),
@@ -157,8 +170,8 @@ models = _table(
     _required("data_digest", String(64)),
     _required("trained_at", Moment),
     _required("validated_from", Date),
-    _required("pool", JSON),
-    _required("details", JSON),
+    _required("pool", Json),
+    _required("details", Json),
     _required("format", Integer),
     _required("validation_weights", Blob),
     _required("weights", Blob),
@@ -170,15 +183,15 @@ validations = _table(
     _key("model_id", Integer),
     _key("ticker", Symbol),
     _required("version", BigInteger),
-    _required("assessments", JSON),
+    _required("assessments", Json),
 )
 
 backtests = _table(
     "backtests",
     Column("id", Integer, primary_key=True),
     _required("created_at", Moment),
-    _required("request", JSON),
-    _required("report", JSON),
+    _required("request", Json),
+    _required("report", Json),
     sqlite_autoincrement=True,
 )
 
@@ -198,8 +211,8 @@ published = _table(
     _required("model", String(16)),
     _required("baseline", String(16)),
     _required("last_close", Double),
-    _required("quantiles", JSON),
-    _required("baseline_quantiles", JSON),
+    _required("quantiles", Json),
+    _required("baseline_quantiles", Json),
 )
 
 grades = _table(

@@ -6,7 +6,7 @@ from math import isfinite
 import numpy as np
 
 from app.arrays import Days, Mask, Vector
-from app.quant.trend import quarterly_trends
+from app.quant.trend import quarter_name, quarterly_trends
 from app.schemas.common import PeriodQuery
 from app.schemas.trends import Quarter, TrendReport
 from app.services.context import Context
@@ -41,7 +41,7 @@ def quarters_of(series: Series, period: PeriodQuery) -> list[Quarter]:
         total_return = quarterly_trends(dates, close * reinvestment_scale(series)[rows]).change
     starts, ends = dates[fit.first], dates[fit.last]
     columns = {
-        "quarter": [f"{day.year}Q{(day.month + 2) // 3}" for day in starts.tolist()],
+        "quarter": list(map(quarter_name, starts.tolist())),
         "start": starts.tolist(),
         "end": ends.tolist(),
         "bars": (fit.last - fit.first + 1).tolist(),

@@ -11,6 +11,7 @@ down_revision = None
 
 SYMBOL = sa.String(24)
 BLOB = sa.LargeBinary().with_variant(mysql.LONGBLOB(), "mysql")
+JSON = sa.Text().with_variant(mysql.LONGTEXT(), "mysql")
 MOMENT = sa.DateTime().with_variant(mysql.DATETIME(fsp=6), "mysql")
 
 
@@ -72,7 +73,7 @@ def upgrade() -> None:
         "simulations",
         sa.Column("ticker", SYMBOL, primary_key=True),
         sa.Column("seed", sa.BigInteger, nullable=False),
-        sa.Column("parameters", sa.JSON, nullable=False),
+        sa.Column("parameters", JSON, nullable=False),
         sa.Column("arrays", BLOB, nullable=False),
     )
     create(
@@ -87,12 +88,12 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer, primary_key=True),
         sa.Column("kind", sa.String(length=16), nullable=False),
         sa.Column("ticker", SYMBOL),
-        sa.Column("request", sa.JSON, nullable=False),
+        sa.Column("request", JSON, nullable=False),
         sa.Column("request_digest", sa.String(length=64), nullable=False),
         sa.Column("state", sa.String(length=16), nullable=False),
         sa.Column("progress", sa.Double, nullable=False),
         sa.Column("error", sa.Text),
-        sa.Column("result", sa.JSON),
+        sa.Column("result", JSON),
         sa.Column("attempts", sa.Integer, nullable=False),
         sa.Column("due_at", MOMENT, nullable=False),
         sa.Column("created_at", MOMENT, nullable=False),
@@ -114,8 +115,8 @@ def upgrade() -> None:
         sa.Column("data_digest", sa.String(length=64), nullable=False),
         sa.Column("trained_at", MOMENT, nullable=False),
         sa.Column("validated_from", sa.Date, nullable=False),
-        sa.Column("pool", sa.JSON, nullable=False),
-        sa.Column("details", sa.JSON, nullable=False),
+        sa.Column("pool", JSON, nullable=False),
+        sa.Column("details", JSON, nullable=False),
         sa.Column("format", sa.Integer, nullable=False),
         sa.Column("validation_weights", BLOB, nullable=False),
         sa.Column("weights", BLOB, nullable=False),
@@ -126,14 +127,14 @@ def upgrade() -> None:
         sa.Column("model_id", sa.Integer, primary_key=True),
         sa.Column("ticker", SYMBOL, primary_key=True),
         sa.Column("version", sa.BigInteger, nullable=False),
-        sa.Column("assessments", sa.JSON, nullable=False),
+        sa.Column("assessments", JSON, nullable=False),
     )
     create(
         "backtests",
         sa.Column("id", sa.Integer, primary_key=True),
         sa.Column("created_at", MOMENT, nullable=False),
-        sa.Column("request", sa.JSON, nullable=False),
-        sa.Column("report", sa.JSON, nullable=False),
+        sa.Column("request", JSON, nullable=False),
+        sa.Column("report", JSON, nullable=False),
         sqlite_autoincrement=True,
     )
     create(
@@ -153,8 +154,8 @@ def upgrade() -> None:
         sa.Column("model", sa.String(length=16), nullable=False),
         sa.Column("baseline", sa.String(length=16), nullable=False),
         sa.Column("last_close", sa.Double, nullable=False),
-        sa.Column("quantiles", sa.JSON, nullable=False),
-        sa.Column("baseline_quantiles", sa.JSON, nullable=False),
+        sa.Column("quantiles", JSON, nullable=False),
+        sa.Column("baseline_quantiles", JSON, nullable=False),
     )
     create(
         "grades",

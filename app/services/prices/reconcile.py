@@ -47,13 +47,14 @@ class Overlap:
         """Incoming over stored close; exactly 1 where they agree, or where no ratio exists."""
         old, new = self.stored.close, self.incoming.close
         usable = self.disagrees & (np.sign(old) * np.sign(new) > 0)
-        return np.where(usable, new, 1) / np.where(usable, old, 1)
+        ratio: Vector = np.divide(new, old, out=np.ones_like(new), where=usable)
+        return ratio
 
     def scale_at(self, days: Days) -> Vector:
         """The ratio on the shared dates from each day on, unmoved by a single corrected close."""
         width = min(_NEIGHBOURS, len(self))
-        typical = np.median(sliding_window_view(self.ratio, width), axis=1)
-        return typical[np.searchsorted(self.stored.date, days).clip(max=len(typical) - 1)]
+        typical: Vector = np.median(sliding_window_view(self.ratio, width), axis=1)
+        return np.take(typical, np.searchsorted(self.stored.date, days), mode="clip")
 
     def first_contradiction(self, symbol: str, source: str) -> str:
         at = int(np.argmax(self.disagrees))
