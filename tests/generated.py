@@ -15,7 +15,8 @@ def trading_days(count, end="2024-06-28", calendar="XNYS"):
 def bars_of(closes, dates=None, **when):
     close = np.array(closes, float)
     dates = trading_days(len(close), **when) if dates is None else np.array(dates, "datetime64[D]")
-    return Bars(dates, close.copy(), close * 1.01, close * 0.99, close, np.full(len(close), 1e6))
+    volume = 1e6 + 1000 * (dates.astype(int) % 13)
+    return Bars(dates, close.copy(), close * 1.01, close * 0.99, close, volume)
 
 
 def random_walk(count=600, seed=0, volatility=0.015, **when):

@@ -44,6 +44,8 @@ class Service(httpx.Client):
             await self._server.serve([self._listener])
 
     def stop(self):
+        if self.is_closed:
+            return
         self.close()
         self.ctx.stopping = self._server.should_exit = True
         self._thread.join(60)

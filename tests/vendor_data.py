@@ -18,6 +18,6 @@ needs_vendor_data = pytest.mark.skipif(
 
 
 def real_bars(symbol):
-    frame = pd.read_csv(DATA / "prices" / f"{symbol}.csv", float_precision="round_trip")
+    frame = pd.read_csv(DATA / "prices" / f"{symbol}.csv")
     columns = frame[["Open", "High", "Low", "Close", "Volume"]].to_numpy(float).T.copy()
     return Bars(np.array(frame.Date.tolist(), "datetime64[D]"), *columns)

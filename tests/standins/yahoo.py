@@ -28,8 +28,9 @@ class Listing:
     name: str = "A company"
     splits: dict = field(default_factory=dict)
     dividends: dict = field(default_factory=dict)
-    # Unix times of the current session's start and end, and of the latest quote.
-    session: tuple = (0, 1, 1)
+    # Unix times of the current session's start and end, and of the latest quote. By default
+    # the last bar's session, ended.
+    session: tuple | None = None
 
     def stamps(self, days):
         local = pd.DatetimeIndex(np.asarray(days, "datetime64[D]")) + pd.Timedelta(self.opens_at)
@@ -38,7 +39,7 @@ class Listing:
     def chart(self, symbol, since):
         stamps = self.stamps(self.bars.date)
         rows = stamps >= since if since is not None else slice(-1, None)
-        start, end, quoted = self.session
+        start, end, quoted = self.session or [int(stamps[-1]) + s for s in (0, 23400, 23401)]
         period = {"start": start, "end": end, "timezone": "X", "gmtoffset": 0}
         meta = {
             "symbol": symbol,

@@ -1,0 +1,130 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from app.bars import Bars
+from app.quant.forecast.baselines import BASELINES
+from app.services.forecasting import registry
+from app.services.forecasting.choice import choose
+from app.services.forecasting.pool import history_of
+from app.services.forecasting.serving import Served
+from app.services.series import load_series
+from tests.generated import random_walk
+from tests.service import ok, problem
+
+
+def test_a_burst_of_new_bars_queues_one_training(start, database_url):
+    api = start(database_url, worker=False)
+    for seed in range(3):
+        api.upload(f"T{seed}", random_walk(100, seed))
+    assert [job["kind"] for job in api.read("/jobs")["jobs"]] == ["train"]
+
+
+def test_models_survive_a_restart_and_a_seed_repeats(start, database_url):
+    api = start(database_url)
+    api.upload("ACME", random_walk(800))
+    api.settle()
+    first = api.read("/tickers/ACME/forecast", model="lstm")
+    restarted = start(database_url, worker=False)
+    assert restarted.read("/tickers/ACME/forecast", model="lstm", wait=0) == first
+
+    for seed, same in ((0, True), (1, False)):
+        model_id = api.result("/models", {"seed": seed})["id"]
+        again = restarted.read("/tickers/ACME/forecast", model="lstm")
+        assert (again["model_id"], again["points"] == first["points"]) == (model_id, same)
+    api.result("/models")
+    assert len(api.read("/models")["models"]) == 3
+
+
+def test_a_forecast_starts_from_the_newest_bar_before_any_retraining(start):
+    bars, api = random_walk(800), start()
+    api.upload("ACME", bars[:-1])
+    api.settle()
+    api.stop()
+    api = start(worker=False)
+    api.upload("ACME", bars)
+    api.upload("NEW", random_walk(400, 1))
+    acme, new = api.read("/forecast", model="lstm")["forecasts"]
+    assert (acme["as_of"], acme["last_close"]) == ("2024-06-28", bars.close[-1])
+    assert new["model_id"] == acme["model_id"]
+    assert new["evidence"]["windows"] > 0
+
+
+def test_evidence_is_for_the_days_asked(lite):
+    lite.upload("ACME", random_walk(800))
+    for days in (1, 7, 10, 250):
+        forecast = lite.read("/tickers/ACME/forecast", days=days, model="lstm")
+        assert len(forecast["points"]) == forecast["evidence"]["horizon"] == days
+        assert forecast["evidence"]["windows"] == max(200 - days, 0)
+    assert forecast["evidence"]["verdict"] == "too_little_data"
+    problem(lite.get("/forecast?days=251"), 422)
+
+
+def test_too_little_history_is_skipped_with_the_reason(lite):
+    lite.upload("TINY", random_walk(20))
+    lite.upload("SHORT", random_walk(62))
+    report = lite.read("/forecast")
+    assert "20 bars" in report["skipped"][0]["reason"]
+    (short,) = report["forecasts"]
+    assert short["model"] == "ewma"
+    assert "could not be trained" in short["note"]
+    assert "could not be trained" in problem(lite.get("/tickers/SHORT/forecast?model=lstm"), 422)
+    assert lite.job("/models")["state"] == "failed"
+
+
+def test_an_answer_given_while_training_says_so_and_is_not_kept(start):
+    api = start(worker=False)
+    api.upload("ACME", random_walk(800))
+    assert api.read("/tickers/ACME/forecast", wait=0)["model"] == "ewma"
+    assert api.get("/forecast?wait=0").headers["cache-control"] == "no-store"
+    waiting = api.get("/tickers/ACME/forecast?model=lstm&wait=0")
+    assert (waiting.status_code, waiting.json()["kind"]) == (202, "train")
+
+
+def test_auto_drops_an_lstm_that_is_clearly_worse(lite):
+    class Overconfident:
+        def predict(self, *arguments):
+            return BASELINES["ewma"].predict(*arguments) / 20
+
+    lite.upload("ACME", random_walk(1200))
+    lite.settle()
+    series = lite.call(load_series, "ACME")
+    served = Served(replace(lite.call(registry.newest, "lstm", "real"), validator=Overconfident()))
+    assert choose(series, history_of(series), served, "lstm", 1).assessment.verdict == "worse"
+    assert choose(series, history_of(series), served, "auto", 1).name == "ewma"
+
+
+def test_simulated_tickers_never_touch_the_real_model(lite):
+    lite.upload("ACME", random_walk(800))
+    before = lite.read("/tickers/ACME/forecast")
+    created = lite.post("/simulations", json={"symbol": "one", "days": 700, "seed": 3})
+    assert (created.status_code, created.headers["location"]) == (201, "/tickers/SIM-ONE")
+    problem(lite.post("/simulations", json={"symbol": "SIM-ONE"}), 409)
+    ok(lite.post("/simulations", json={"symbol": "SIM-TWO", "days": 700, "seed": 3}))
+    assert lite.closes("SIM-ONE") == lite.closes("SIM-TWO")
+    lite.settle()
+    assert lite.read("/tickers/ACME/forecast") == before
+    model = lite.read(f"/models/{lite.read('/tickers/SIM-ONE/forecast', model='lstm')['model_id']}")
+    assert [one["ticker"] for one in model["trained_on"]] == ["SIM-ONE", "SIM-TWO"]
+
+
+def test_classic_trains_on_demand_and_shows_its_validation(api):
+    bars = random_walk(600)
+    api.upload("ACME", bars)
+    forecast = api.read("/tickers/ACME/forecast", model="classic", wait=110)
+    assert forecast["model"] == "classic"
+    model = api.read(f"/models/{forecast['model_id']}")
+    series = model["validation_series"]
+    assert [point["actual"] for point in series] == bars.close[451:].tolist()
+    errors = [abs(np.log(point["actual"] / point["predicted"])) for point in series]
+    assert model["validation"][0]["mae"] == pytest.approx(np.mean(errors), rel=1e-4)
+    assert model["loss_curve"]
+
+
+def test_a_price_that_never_moves_claims_nothing(lite):
+    dates = random_walk(700).date
+    lite.upload("FLAT", Bars(dates, *np.ones((5, 700))))
+    forecast = lite.read("/tickers/FLAT/forecast")
+    assert forecast["evidence"]["verdict"] == "too_little_data"
+    assert forecast["points"][-1]["hi95"] == pytest.approx(1, abs=0.02)

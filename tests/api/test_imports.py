@@ -1,0 +1,142 @@
+"""What an upload does to stored prices."""
+
+import csv
+import io
+from datetime import UTC, datetime
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.generated import as_csv, bars_of, random_walk, scaled
+from tests.service import ok, problem
+from tests.vendor_data import DATA, needs_vendor_data
+
+UPLOAD = "/tickers/ACME/prices"
+
+
+def test_an_import_is_repeatable_and_names_skipped_rows(api):
+    text = b"Date,Close\n2024-01-02,10\n2024-01-03,oops\n2024-01-04,10.5\n"
+    first = ok(api.post(UPLOAD, content=text, headers={"Content-Type": "application/json"}))
+    assert (first["inserted"], [row["line"] for row in first["skipped"]]) == (2, [3])
+    again = ok(api.post(UPLOAD, files={"file": ("acme.csv", text)}))
+    assert (again["inserted"], again["updated"]) == (0, 0)
+    assert api.read(UPLOAD, start="2024-01-04")["prices"] == [
+        {"date": "2024-01-04", "close": 10.5} | dict.fromkeys(["open", "high", "low", "volume"])
+    ]
+
+
+def test_a_contradiction_changes_nothing_without_replace(api):
+    bars = random_walk(50)
+    api.upload("ACME", bars[:-1])
+    original = api.closes("ACME")
+    bars.close[20] *= 1.01
+    assert str(bars.date[20]) in problem(api.post(UPLOAD, content=as_csv(bars)), 409)
+    assert api.closes("ACME") == original
+    report = api.upload("ACME", bars, replace=True)
+    assert (report["inserted"], report["updated"]) == (1, 1)
+    assert api.closes("ACME") == bars.close.tolist()
+
+
+def test_rounded_closes_agree_and_keep_the_stored_columns(lite):
+    bars = random_walk(20)
+    lite.upload("ACME", scaled(bars, 0.1))
+    closes = pd.DataFrame({"Date": bars.date, "Close": (bars.close * 0.1).round(2)})
+    ok(lite.post(UPLOAD, content=closes.to_csv(index=False)))
+    assert [bar["volume"] for bar in lite.read(UPLOAD)["prices"]] == (10 * bars.volume).tolist()
+
+
+def test_replacing_recent_bars_moves_older_ones_to_their_scale(lite):
+    bars = random_walk(100)
+    lite.upload("ACME", scaled(bars[:-5], 4))
+    assert "moved to its scale" in lite.upload("ACME", bars[60:], replace=True)["notes"][0]
+    assert lite.closes("ACME") == pytest.approx(bars.close)
+
+
+def test_replacing_old_bars_on_another_scale_is_refused(lite):
+    bars = random_walk(100)
+    lite.upload("ACME", bars)
+    response = lite.post(UPLOAD, content=as_csv(scaled(bars[:50], 4)), params={"replace": True})
+    assert "false jump" in problem(response, 409)
+    assert lite.closes("ACME") == bars.close.tolist()
+
+
+def test_a_file_that_continues_past_a_split_adjusts_what_is_stored(lite):
+    bars = random_walk(50)
+    lite.upload("ACME", scaled(bars[:-3], 10))
+    for _ in range(2):
+        ok(lite.post(UPLOAD, content=as_csv(bars[-3:], **{"Stock Splits": [10, 0, 0]})))
+        assert lite.closes("ACME") == pytest.approx(bars.close)
+
+
+def test_a_file_of_many_tickers_is_stored_whole_or_not_at_all(api):
+    api.upload("TWO", bars_of([20], ["2024-01-02"]))
+    text = "Date,Ticker,Close\n2024-01-02,ONE,10\n2024-01-02,TWO,{}\n"
+    problem(api.post("/prices", content=text.format(21)), 409)
+    assert api.sql("SELECT ticker FROM stocks") == [("TWO",)]
+    report = ok(api.post("/prices", content=text.format(20)))
+    assert [(one["ticker"], one["inserted"]) for one in report["tickers"]] == [
+        ("ONE", 1),
+        ("TWO", 0),
+    ]
+
+
+def test_a_day_that_is_still_trading_is_left_out(lite):
+    lite.now = datetime(2024, 6, 28, 15, tzinfo=UTC)
+    (skipped,) = lite.upload("ACME", bars_of([10, 11, 12]))["skipped"]
+    assert (skipped["line"], lite.closes("ACME")) == (4, [10, 11])
+
+
+@pytest.mark.parametrize(
+    ("symbol", "traded_on", "calendar", "currency"),
+    [
+        ("ACME", "XNYS", "XNYS", "USD"),
+        ("ACME.L", "XLON", "XLON", "GBp"),
+        ("^INDEX", "XTKS", "XTKS", None),
+        ("COIN", "24/7", "24/7", None),
+        ("USDJPY=X", "24/5", "24/5", "JPY"),
+        ("ACME", "24/5", "24/5", None),
+    ],
+)
+def test_calendar_and_unit_follow_symbol_and_dates(lite, symbol, traded_on, calendar, currency):
+    lite.upload(symbol, random_walk(300, calendar=traded_on))
+    ticker = lite.read(f"/tickers/{symbol}")
+    assert (ticker["calendar"], ticker["currency"]) == (calendar, currency)
+
+
+@pytest.mark.parametrize("body", [b"", b"\x00\x01", b"Date,Close\n", b"Date,Close\n2150-01-02,1\n"])
+def test_a_useless_file_tracks_nothing(lite, body):
+    problem(lite.post(UPLOAD, content=body), 422)
+    assert lite.read("/tickers")["tickers"] == []
+
+
+def test_removal_takes_all_that_belongs_to_the_ticker(api):
+    for symbol in ("ACME", "KEEP"):
+        api.upload(symbol, random_walk(600))
+    api.result("/models")
+    assert api.delete("/tickers/ACME").status_code == 204
+    problem(api.delete("/tickers/ACME"), 404)
+    problem(api.get("/tickers/ACME/trend"), 404)
+    for table in ("stocks", "packed_series", "validations"):
+        assert api.sql(f"SELECT DISTINCT ticker FROM {table}") == [("KEEP",)]
+
+
+@needs_vendor_data
+def test_real_exports_import_with_no_options(lite):
+    expected = (DATA / "exports/expected.tsv").read_text()
+    for number, want in enumerate(csv.DictReader(io.StringIO(expected), delimiter="\t")):
+        path = f"/tickers/T{number}/prices"
+        ok(lite.post(path, content=(DATA / "exports" / want["file"]).read_bytes()))
+        bars = lite.read(path)["prices"]
+        assert len(bars) == int(want["bars"]), want["file"]
+        for side, bar in (("first", bars[0]), ("last", bars[-1])):
+            assert bar["date"] == want[f"{side}_date"], want["file"]
+            assert bar["close"] == pytest.approx(float(want[f"{side}_close"]), rel=1e-12)
+
+
+@needs_vendor_data
+@pytest.mark.parametrize("name", ["*bad_split.csv", "*100x.csv", "*SAP.DE.csv"])
+def test_real_faulty_exports_leave_no_false_crash(lite, name):
+    (path,) = (DATA / "exports").glob(name)
+    ok(lite.post(UPLOAD, content=path.read_bytes()))
+    assert np.abs(np.diff(np.log(lite.closes("ACME")))).max() < 0.3

@@ -1,0 +1,58 @@
+"""Data written by each release opens whole today."""
+
+import json
+import lzma
+
+import pytest
+from alembic import command
+from alembic.config import Config
+from sqlalchemy import MetaData, create_engine, text
+
+from app.db.migrate import SCRIPTS
+from tests.db.released import READ_AT, SAMPLES
+from tests.db.test_storage import on_connection
+
+NAMES = sorted(path.name.removesuffix(".db.xz") for path in SAMPLES.glob("*.db.xz"))
+
+
+def load_as_released(sample, mysql_connection):
+    """The sample's rows, in MySQL tables of the sample's own schema."""
+    engine, tables = create_engine(f"sqlite:///{sample}"), MetaData()
+    with engine.connect() as source:
+        config = Config(attributes={"connection": mysql_connection})
+        config.set_main_option("script_location", str(SCRIPTS))
+        command.upgrade(config, source.scalar(text("SELECT version_num FROM alembic_version")))
+        tables.reflect(source)
+        for table in tables.sorted_tables:
+            mysql_connection.execute(table.delete())
+            if rows := [row._asdict() for row in source.execute(table.select())]:
+                mysql_connection.execute(table.insert(), rows)
+    engine.dispose()
+
+
+def assert_still_says(then, now, where):
+    """Later releases may add fields. Other processors round float32 sums differently."""
+    if isinstance(then, dict):
+        for name, value in then.items():
+            assert_still_says(value, now[name], f"{where}.{name}")
+    elif isinstance(then, list):
+        for before, after in zip(then, now, strict=True):
+            assert_still_says(before, after, where)
+    else:
+        assert now == (
+            pytest.approx(then, rel=1e-4, abs=1e-7) if isinstance(then, float) else then
+        ), where
+
+
+@pytest.mark.parametrize("name", NAMES or ["a missing sample"])
+def test_a_released_database_gives_the_answers_that_it_gave(start, database_url, tmp_path, name):
+    sample = tmp_path / "tickcone.db"
+    sample.write_bytes(lzma.decompress((SAMPLES / f"{name}.db.xz").read_bytes()))
+    if database_url.startswith("mysql"):
+        on_connection(database_url, lambda connection: load_as_released(sample, connection))
+    api = start(database_url, worker=False)
+    api.now = READ_AT
+    for path, then in json.loads(
+        lzma.decompress((SAMPLES / f"{name}.json.xz").read_bytes())
+    ).items():
+        assert_still_says(then, api.read(path), path)

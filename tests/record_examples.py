@@ -1,0 +1,51 @@
+"""Writes the examples that /docs shows, from a real server: python -m tests.record_examples"""
+
+import json
+import tempfile
+
+from app.api.openapi import EXAMPLES
+from app.settings import Settings
+from tests.service import Service, ok
+from tests.showcase import fill, reads
+from tests.standins.macro import macro_server
+from tests.standins.yahoo import YahooStandIn
+
+
+def shortened(value):
+    if isinstance(value, dict):
+        return {name: shortened(part) for name, part in value.items()}
+    if isinstance(value, list):
+        return [shortened(part) for part in value[-1:]]
+    return float(f"{value:.5g}") if isinstance(value, float) else value
+
+
+def record(folder, yahoo, macro):
+    macro.serve_generated("ACME")
+    settings = Settings(
+        _env_file=None,
+        database_url=f"sqlite+aiosqlite:///{folder}/examples.db",
+        offline=False,
+        yahoo_url=yahoo.url,
+        fred_url=macro.url,
+        sec_url=macro.url,
+        sec_contact="Example example@example.com",
+    )
+    api = Service(settings)
+    try:
+        answers = fill(api, yahoo)
+        for path, address, query in reads(api):
+            if path != "/metrics":
+                answers[f"GET {path}"] = api.read(address, **query)
+        answers["GET /metrics"] = "tickcone_database_up 1.0\ntickcone_worker_up 1.0\n"
+        job = api.post("/backtests", json={"start": "2022-01-01"}).headers["location"]
+        answers["DELETE /jobs/{id}"] = ok(api.delete(job))
+        return answers
+    finally:
+        api.stop()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder, YahooStandIn() as yahoo, macro_server() as macro:
+        examples = shortened(record(folder, yahoo, macro))
+    lines = (f"{json.dumps(call)}: {json.dumps(examples[call])}" for call in sorted(examples))
+    EXAMPLES.write_text("{\n" + ",\n".join(lines) + "\n}\n")

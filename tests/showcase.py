@@ -1,0 +1,60 @@
+"""One of everything, on simulated prices, and a request for every call of the API."""
+
+from datetime import datetime, timedelta
+
+import numpy as np
+
+from app.bars import Bars
+from app.services.nightly import queue_due_night
+from tests.generated import as_csv, trading_days
+from tests.service import ok
+from tests.standins.yahoo import Listing
+
+_QUERIES = {"/models/{id}/validation": {"ticker": "ACME"}}
+
+
+def fill(api, yahoo):
+    """The answers of the calls that write, by "METHOD path"."""
+    api.now = datetime.fromisoformat("2024-06-27T20:31-04:00")
+    answers, listed = {}, {}
+    for seed, symbol in enumerate(["ACME", "BOLT", "CORN"]):
+        body = {"symbol": symbol, "days": 1000, "seed": seed}
+        answers["POST /simulations"] = ok(api.post("/simulations", json=body))
+        prices = api.read(f"/tickers/SIM-{symbol}/prices")["prices"]
+        api.delete(f"/tickers/SIM-{symbol}")
+        columns = np.array([list(bar.values())[1:] for bar in prices]).T.round(2)
+        listed[symbol] = Bars(trading_days(1000), *columns)
+
+    def list_on_yahoo(bars):
+        for symbol in ("ACME", "BOLT"):
+            dividends = {"2024-05-10": 0.25}
+            yahoo.listings[symbol] = Listing(
+                listed[symbol][bars], name="A simulated company", dividends=dividends
+            )
+
+    list_on_yahoo(slice(-1))
+    answers["POST /tickers/{sym}/refresh"] = api.job("/tickers/ACME/refresh")
+    answers["POST /tickers"] = api.job("/tickers", {"symbols": ["BOLT"]})
+    answers["POST /tickers/{sym}/prices"] = api.upload("CORN", listed["CORN"][:-2])
+    answers["POST /prices"] = ok(
+        api.post("/prices", content=as_csv(listed["CORN"][:-1], Ticker="CORN"))
+    )
+    for _ in range(2):
+        api.call(queue_due_night)
+        api.settle()
+        list_on_yahoo(slice(None))
+        api.now += timedelta(days=1)
+    answers["POST /models"] = api.job("/models")
+    answers["POST /backtests"] = api.job("/backtests", {"start": "2024-01-01"})
+    answers["POST /factors/refresh"] = api.job("/factors/refresh")
+    return answers
+
+
+def reads(api):
+    """(The path in the schema, a real address for it, its query) of every GET."""
+    model_id = str(api.read("/models")["models"][0]["id"])
+    for path, methods in api.read("/openapi.json")["paths"].items():
+        if "get" in methods:
+            address = path.replace("{sym}", "ACME")
+            address = address.replace("{id}", model_id if path.startswith("/models") else "1")
+            yield path, address, _QUERIES.get(path, {})
