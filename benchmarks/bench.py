@@ -1,0 +1,93 @@
+"""What every benchmark shares: prices, databases, the peers' environment and the result's shape."""
+
+import json
+import subprocess
+import tempfile
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from app.sources.files.reader import read_prices
+from tests.generated import bars_of
+from tests.mysql_server import MYSQLD, MySql
+
+PEERS = Path(__file__).with_name("peers")
+DATABASES = ["sqlite", "mysql"] if MYSQLD else ["sqlite"]
+
+
+class Row(NamedTuple):
+    what: str
+    ours: str
+    peer: str
+    ratio: str
+    target: str
+    met: bool
+
+
+@dataclass
+class Bench:
+    prices: Path | None
+    peer_python: Path
+
+    def panel(self):
+        if not self.prices:
+            return {f"T{seed}": clustered_walk(7000, seed) for seed in range(30)}
+        files = sorted(self.prices.glob("*.csv"))
+        return {file.stem: read_prices(file.read_bytes()).series[0].bars for file in files}
+
+    def peer(self, script, *arguments):
+        """Runs a script of `peers/`, which prints JSON as its last line."""
+        command = [self.peer_python, PEERS / script, *map(str, arguments)]
+        return last_json(command)
+
+
+def last_json(command):
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    return json.loads(result.stdout.splitlines()[-1])
+
+
+def clustered_walk(count, seed):
+    """Prices whose calm and wild spells come in clusters, as real ones do."""
+    rng = np.random.default_rng(seed)
+    mood = np.convolve(rng.normal(0, 0.08, count), 0.98 ** np.arange(300))[:count]
+    steps = 0.012 * np.exp(mood) * rng.standard_t(6, count)
+    return bars_of((100 * np.exp(steps.cumsum())).round(4))
+
+
+@contextmanager
+def scratch_database(kind):
+    """A folder and an empty database. MySQL runs with its default, durable settings."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        if kind == "sqlite":
+            yield folder, f"sqlite+aiosqlite:///{folder}/tickcone.db"
+        else:
+            with MySql(folder, durable=True) as server:
+                yield folder, server.new_database()
+
+
+def blocking_url(url):
+    return url.replace("+aiosqlite", "").replace("+asyncmy", "+mysqlconnector")
+
+
+def timed(function, *arguments, **options):
+    began = time.perf_counter()
+    function(*arguments, **options)
+    return time.perf_counter() - began
+
+
+def ms(seconds):
+    return f"{seconds * 1000:,.1f} ms"
+
+
+def settle(client):
+    while (
+        client.get("/jobs?state=queued").json()["jobs"]
+        + client.get("/jobs?state=running").json()["jobs"]
+    ):
+        time.sleep(0.5)
