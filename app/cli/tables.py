@@ -10,6 +10,7 @@ from app.schemas.csv_text import to_csv
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _SHARES = {"change", "total_return", "cover80", "cover95", "direction", "explained", "risk_share"}
+_RATIOS = {"r2", "loading", "vs_ewma", "vs_garch"}
 _REMARKS_SHOWN = 10
 # A terminal is too narrow for every column; CSV and JSON have them all.
 _COLUMNS = {
@@ -44,7 +45,7 @@ def show(report: Report, output: str) -> None:
     if rows:
         wanted = _COLUMNS.get(type(report).__name__, "").split() or table.columns
         console.print(_drawn(Table(table.columns, rows), wanted))
-    for remark in _remarks(fields):
+    for remark in list(_remarks(fields)) or ([] if rows else ["There is nothing to show."]):
         console.print(printable(remark))
 
 
@@ -68,6 +69,8 @@ def _cell(column: str, value: object) -> str:
     if isinstance(value, float):
         if column in _SHARES:
             return f"{value:.1%}"
+        if column in _RATIOS:
+            return f"{value:.3f}"
         return f"{value:,.2f}" if abs(value) >= 10 else f"{value:#.4g}"
     return "" if value is None else printable(str(value))
 

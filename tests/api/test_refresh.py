@@ -62,8 +62,10 @@ def test_bars_that_a_reload_lacks_are_kept_on_the_new_scale(lite, yahoo):
 def test_a_new_split_that_yahoo_has_not_applied_yet_leaves_no_crash(lite, yahoo):
     before, after, splits = split_history()
     refreshed(lite, yahoo, before)
-    refreshed(lite, yahoo, before.merged_with(after[-1:]), splits=splits)
+    unadjusted = before.merged_with(after[-1:])
+    refreshed(lite, yahoo, unadjusted, splits=splits, dividends={before.date[5]: 2.0})
     assert lite.closes("ACME") == pytest.approx(after.close)
+    assert lite.read("/tickers/ACME/actions")["actions"][0]["value"] == pytest.approx(0.2)
 
 
 @pytest.mark.parametrize("still_declared", [True, False])

@@ -11,6 +11,7 @@ from app.schemas.tickers import HeldBar, RefreshOutcome, RefreshQuery
 from app.services.prices.reconcile import (
     Overlap,
     dates_of,
+    mended_dividends,
     merged_actions,
     merged_bars,
     new_splits,
@@ -63,7 +64,8 @@ def apply_download(
     bars = merged_bars(old, screened.bars)
     if not len(bars):
         raise ProviderError(f"Yahoo has no finished bar for {symbol} yet. Try after the close.")
-    actions = merged_actions(old_actions, download.actions, download.bars)
+    mended = mended_dividends(download.actions, download.bars, screened.bars)
+    actions = merged_actions(old_actions, mended, download.bars)
     name = download.name or (stored.name if stored else None)
     outcome = RefreshOutcome(
         ticker=symbol,

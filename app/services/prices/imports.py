@@ -13,6 +13,8 @@ from app.services.series import read_for_update
 from app.sources.files.reader import read_prices
 from app.symbols import parse_symbol
 
+_NAMED_ROWS = 100_000
+
 
 async def import_one(ctx: Context, symbol: str, data: bytes, options: ImportOptions) -> Imported:
     report = await import_prices(ctx, data, options, symbol=symbol)
@@ -33,7 +35,7 @@ async def import_prices(
     how = options.model_dump(include={"date_order", "decimal", "timezone"})
     file = await asyncio.to_thread(read_prices, data, symbol=symbol, **how)
     unread = defaultdict(list)
-    for row in file.skipped:
+    for row in file.skipped[:_NAMED_ROWS]:
         unread[row.symbol].append(SkippedLine(line=row.line, reason=row.reason))
 
     reports, stored_any = [], False
@@ -56,6 +58,8 @@ async def import_prices(
         await check_room(tx)
         if any(report.inserted or report.updated for report in reports):
             await queue_training(tx)
+    if (unnamed := len(file.skipped) - _NAMED_ROWS) > 0:
+        reports[0].notes.append(f"{unnamed:,} further rows of the file were skipped as well.")
     rest = sorted((row for rows in unread.values() for row in rows), key=lambda row: row.line)
     return ImportReport(tickers=reports, skipped=rest)
 

@@ -86,6 +86,16 @@ def rescaled_actions(actions: Sequence[Action], scale: Vector) -> list[Action]:
     ]
 
 
+def mended_dividends(actions: Sequence[Action], given: Bars, screened: Bars) -> list[Action]:
+    """Prices that lacked a split's adjustment came with dividends that lack it too."""
+    if not len(overlap := Overlap.of(given, screened)):
+        return list(actions)
+    at = np.searchsorted(overlap.stored.date, dates_of(actions))
+    scale = np.take(overlap.ratio, at, mode="clip")
+    # A flip between pence and pounds is the price's alone.
+    return rescaled_actions(actions, np.where(np.isclose(np.abs(np.log10(scale)), 2), 1, scale))
+
+
 def dates_of(actions: Sequence[Action]) -> Days:
     return np.array([action.date for action in actions], "datetime64[D]")
 

@@ -14,6 +14,7 @@ from app.schemas.tickers import SkippedLine
 from app.services.prices.reconcile import (
     Overlap,
     dates_of,
+    mended_dividends,
     merged_actions,
     merged_bars,
     new_splits,
@@ -71,6 +72,7 @@ def apply_file(
     report = Imported(ticker=symbol, inserted=0, updated=0, skipped=skipped, notes=notes)
     if not len(bars := merged_bars(old, screened.bars)):
         return None, report
+    mended = mended_dividends(file.actions, file.bars, screened.bars)
     return Series(
         symbol=symbol,
         source=stored.source if stored else "simulated" if is_simulated(symbol) else "file",
@@ -81,7 +83,7 @@ def apply_file(
         or unit_from_symbol(symbol, calendar),
         calendar_name=calendar,
         bars=bars,
-        actions=merged_actions(old_actions, file.actions, file.bars),
+        actions=merged_actions(old_actions, mended, file.bars),
     ), report
 
 
