@@ -23,13 +23,19 @@ function reportDownloads({ tickers, skipped = [] }) {
     ...notes.map((note) => [ticker, note]),
   ]);
   const details = [
-    reasons(`${plural(failed.length, "symbol")} failed`, failed.map((one) => [one.ticker, one.error]), true),
+    reasons(
+      `${plural(failed.length, "symbol")} failed`,
+      failed.map((one) => [one.ticker, one.error]),
+      true,
+    ),
     reasons(`${plural(skipped.length, "line")} skipped`, skippedLines(skipped), true),
     reasons(plural(remarks.length, "note"), remarks),
   ];
   const subject = done.length === 1 ? done[0].ticker : plural(done.length, "ticker");
   const outcome = days ? `${plural(days, "new day")} of prices` : "no new prices";
-  notify([done.length > 0 && el("p", `${subject}: ${outcome}.`), details], { lasting: details.some(Boolean) });
+  notify([done.length > 0 && el("p", `${subject}: ${outcome}.`), details], {
+    lasting: details.some(Boolean),
+  });
 }
 
 export async function awaitDownloads(job) {
@@ -37,7 +43,8 @@ export async function awaitDownloads(job) {
   if (result) reportDownloads(job.kind === "refresh" ? { tickers: [result] } : result);
 }
 
-export const refreshTicker = async (symbol) => awaitDownloads(await post(tickerPath(symbol, "refresh")));
+export const refreshTicker = async (symbol) =>
+  awaitDownloads(await post(tickerPath(symbol, "refresh")));
 
 /** Resolves with whether the ticker was removed. */
 export async function removeTicker(symbol) {

@@ -26,18 +26,20 @@ export const price = (value) => number(value, decimals(2, priceDecimals(value)))
 
 /** A forecast price, with the same digits as its neighbours and no cents on large prices. */
 export const estimate = (value, lastClose) =>
-  number(value, decimals(lastClose >= 1000 ? 0 : priceDecimals(lastClose)));
+  number(value, decimals(lastClose >= 1000 ? 0 : lastClose >= 2 ? 2 : priceDecimals(lastClose)));
 
 export const unit = (currency) => HUNDREDTHS[currency] ?? currency ?? "";
 export const inUnit = (currency) => (currency ? `, in ${unit(currency)}` : "");
 export const count = (value) => number(value, decimals(0));
-export const fixed = (value, digits) => number(value, { ...decimals(digits), signDisplay: "negative" });
+export const fixed = (value, digits) =>
+  number(value, { ...decimals(digits), signDisplay: "negative" });
 export const significant = (value) =>
   number(value, {
     maximumSignificantDigits: 3,
     notation: value && Math.abs(value) < 1e-5 ? "scientific" : "standard",
   });
-export const percent = (share, digits = 0) => number(share, { style: "percent", ...decimals(digits) });
+export const percent = (share, digits = 0) =>
+  number(share, { style: "percent", ...decimals(digits) });
 export const signedPercent = (share, digits = 1) =>
   number(share, { style: "percent", signDisplay: "exceptZero", ...decimals(digits) });
 export const plural = (amount, noun) => `${count(amount)} ${noun}${amount === 1 ? "" : "s"}`;

@@ -28,7 +28,12 @@ function forget() {
 
 function keyDialog(refused, optional) {
   // A header can carry only these characters.
-  const input = el("input", { type: "password", required: true, pattern: "[ -~]+", autofocus: true });
+  const input = el("input", {
+    type: "password",
+    required: true,
+    pattern: "[ -~]+",
+    autofocus: true,
+  });
   const save = (event) => {
     event.preventDefault();
     localStorage.setItem(STORED_AS, input.value.trim());
@@ -39,7 +44,8 @@ function keyDialog(refused, optional) {
     el(
       "form.stack",
       { onsubmit: save },
-      refused && el("p.problem", { role: "alert" }, "That key was not accepted. Check it and try again."),
+      refused &&
+        el("p.problem", { role: "alert" }, "That key was not accepted. Check it and try again."),
       el(
         "p.hint",
         "Use the key that the server showed when it first started, or the one set in " +

@@ -30,7 +30,8 @@ function palette() {
   return Object.fromEntries(resolved);
 }
 
-export const faded = (colour, opacity) => colour.replace("rgb(", "rgba(").replace(")", `, ${opacity})`);
+export const faded = (colour, opacity) =>
+  colour.replace("rgb(", "rgba(").replace(")", `, ${opacity})`);
 
 function template(colours, family) {
   const axis = {
@@ -49,7 +50,11 @@ function template(colours, family) {
     margin: { l: 4, r: 12, t: 8, b: 8, pad: 4 },
     dragmode: false,
     hovermode: "x unified",
-    hoverlabel: { bgcolor: colours.surface, bordercolor: colours.edge, font: { family, color: colours.text } },
+    hoverlabel: {
+      bgcolor: colours.surface,
+      bordercolor: colours.edge,
+      font: { family, color: colours.text },
+    },
     legend: { orientation: "h", x: 0, y: 1.02, yanchor: "bottom", traceorder: "normal" },
     xaxis: { ...axis, ...spikes, showgrid: false, zeroline: false },
     yaxis: axis,
@@ -95,7 +100,11 @@ customElements.define("plotly-chart", Chart);
  * only our own words and ticker symbols, which can hold none, may go there.
  */
 export function chart({ title, caption, tall = false }, build) {
-  const node = el(`plotly-chart.${tall ? "tall" : ""}`, { role: "img", "aria-label": title, "aria-busy": "true" });
+  const node = el(`plotly-chart.${tall ? "tall" : ""}`, {
+    role: "img",
+    "aria-label": title,
+    "aria-busy": "true",
+  });
   node.build = build;
   return el("figure.stack.tight", el("h3", title), node, caption && el("figcaption.hint", caption));
 }

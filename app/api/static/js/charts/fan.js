@@ -5,7 +5,11 @@ import { band, dateAxis, line, pluck, priceAxis } from "./traces.js";
 
 const MOST_CANDLES = 400;
 const PIXELS_PER_TICK = 64;
-const BANDS = [[95, 0.13], [80, 0.2], [50, 0.3]];
+const BANDS = [
+  [95, 0.13],
+  [80, 0.2],
+  [50, 0.3],
+];
 
 const isWhole = (bar) => bar.open !== null && bar.high !== null && bar.low !== null;
 
@@ -14,12 +18,16 @@ export const showsCandles = (prices) =>
 
 /** One slot for each trading day, so that weekends and holidays leave no gaps. */
 function tradingDayAxis(dates, width) {
-  const starts = [...dates.keys()].filter((at) => at && dates[at].slice(0, 7) !== dates[at - 1].slice(0, 7));
+  const starts = [...dates.keys()].filter(
+    (at) => at && dates[at].slice(0, 7) !== dates[at - 1].slice(0, 7),
+  );
   const every = Math.ceil((starts.length * PIXELS_PER_TICK) / width);
   const ticks = starts.filter((_, index) => index % every === 0);
   const label = (at, index) => {
     const year = dates[at].slice(0, 4);
-    return index && dates[ticks[index - 1]].startsWith(year) ? month(dates[at]) : `${month(dates[at])} ${year}`;
+    return index && dates[ticks[index - 1]].startsWith(year)
+      ? month(dates[at])
+      : `${month(dates[at])} ${year}`;
   };
   return {
     type: "category",
@@ -27,7 +35,9 @@ function tradingDayAxis(dates, width) {
     categoryarray: dates.map(day),
     range: [-1, dates.length - 0.5],
     tickangle: 0,
-    ...(ticks.length ? { tickvals: ticks.map((at) => at - 0.5), ticktext: ticks.map(label) } : { nticks: 3 }),
+    ...(ticks.length
+      ? { tickvals: ticks.map((at) => at - 0.5), ticktext: ticks.map(label) }
+      : { nticks: 3 }),
   };
 }
 
@@ -52,7 +62,14 @@ function volume(prices, x, colours) {
   const color = faded(colours.muted, 0.4);
   return prices.length <= MOST_CANDLES
     ? { ...shared, type: "bar", marker: { color } }
-    : { ...shared, type: "scatter", mode: "lines", fill: "tozeroy", fillcolor: color, line: { color, width: 0.5 } };
+    : {
+        ...shared,
+        type: "scatter",
+        mode: "lines",
+        fill: "tozeroy",
+        fillcolor: color,
+        line: { color, width: 0.5 },
+      };
 }
 
 function fan({ as_of, last_close, points }, position, colours) {
@@ -60,7 +77,9 @@ function fan({ as_of, last_close, points }, position, colours) {
   const path = (name) => [last_close, ...pluck(points, name)];
   const bands = BANDS.flatMap(([level, opacity]) => {
     const [low, high] = [path(`lo${level}`), path(`hi${level}`)];
-    const labels = low.map((_, at) => `${estimate(low[at], last_close)} – ${estimate(high[at], last_close)}`);
+    const labels = low.map(
+      (_, at) => `${estimate(low[at], last_close)} – ${estimate(high[at], last_close)}`,
+    );
     return band(`${level}% range`, x, low, high, colours.fan, opacity, labels);
   });
   return [...bands, line("Middle", x, path("median"), colours.fan, { dash: "dot" })];
@@ -74,10 +93,14 @@ export const fanChart = (prices, forecast) => (colours, width) => {
   const x = dates.map(position);
   const hasVolume = prices.some((bar) => bar.volume);
   const closes = { ...line("Close", x, pluck(prices, "close"), colours.up), showlegend: false };
-  const xaxis = daily ? tradingDayAxis([...dates, ...pluck(forecast?.points ?? [], "date")], width) : dateAxis();
+  const xaxis = daily
+    ? tradingDayAxis([...dates, ...pluck(forecast?.points ?? [], "date")], width)
+    : dateAxis();
   return {
     data: [
-      showsCandles(prices) ? candles(prices, x, colours) : { ...closes, mode: x.length > 1 ? "lines" : "markers" },
+      showsCandles(prices)
+        ? candles(prices, x, colours)
+        : { ...closes, mode: x.length > 1 ? "lines" : "markers" },
       ...(forecast ? fan(forecast, position, colours) : []),
       ...(hasVolume ? [volume(prices, x, colours)] : []),
     ],

@@ -18,7 +18,15 @@ export function band(name, x, low, high, colour, opacity, labels) {
   const edge = { type: "scatter", mode: "lines", x, line: { width: 0 }, legendgroup: name };
   return [
     { ...edge, y: low, showlegend: false, hoverinfo: "skip" },
-    { ...edge, y: high, name, fill: "tonexty", fillcolor: faded(colour, opacity), text: labels, hovertemplate: "%{text}" },
+    {
+      ...edge,
+      y: high,
+      name,
+      fill: "tonexty",
+      fillcolor: faded(colour, opacity),
+      text: labels,
+      hovertemplate: "%{text}",
+    },
   ];
 }
 

@@ -11,14 +11,22 @@ import { csvLinks } from "../ui/table.js";
 import { tickerMap } from "./map.js";
 
 const LEAST_BARS = 30;
-const FREQUENCIES = [["auto", "Automatic"], ["daily", "Daily"], ["weekly", "Weekly"]];
+const FREQUENCIES = [
+  ["auto", "Automatic"],
+  ["daily", "Daily"],
+  ["weekly", "Weekly"],
+];
 const HOLDINGS =
-  "Give each holding as a symbol and its share or its value, without thousands separators, to see " +
-  "where your own risk lies. Press Enter to apply.";
+  "To see where your own risk lies, give each holding's symbol and its percentage or its value in " +
+  "one currency, not its number of shares. Leave out thousands separators, and press Enter.";
 
 /** "AAPL 60%, TLT: 40" as the API wants it. */
 const asWeights = (typed) =>
-  typed.replaceAll("%", "").replace(/([^\s,:;]+)[\s:]+(-?[\d.]+)(?=[\s,;]|$)/g, "$1:$2").split(/[\s,;]+/).filter(Boolean);
+  typed
+    .replaceAll("%", "")
+    .replace(/([^\s,:;]+)[\s:]+(-?[\d.]+)(?=[\s,;]|$)/g, "$1:$2")
+    .split(/[\s,;]+/)
+    .filter(Boolean);
 
 /** Real tickers if there are two, and else simulated ones: the API mixes them only on request. */
 function comparable(tickers) {
@@ -31,9 +39,21 @@ function headline(report) {
   const step = report.frequency === "weekly" ? "week" : "day";
   const { components, variables, dates, portfolio_volatility: swing } = report;
   return figures(
-    ["The strongest pattern", percent(components[0].explained), "Of all movement. The higher, the more these tickers act as one"],
-    ["Tickers compared", count(variables.length), `${plural(report.observations, step)}, ${day(dates[0])} to ${day(dates.at(-1))}`],
-    swing !== null && [`Your typical ${step}`, `±${percent(swing, 1)}`, `About two ${step}s in three stay within this`],
+    [
+      "The strongest pattern",
+      percent(components[0].explained),
+      "Of all movement. The higher, the more these tickers act as one",
+    ],
+    [
+      "Tickers compared",
+      count(variables.length),
+      `${plural(report.observations, step)}, ${day(dates[0])} to ${day(dates.at(-1))}`,
+    ],
+    swing !== null && [
+      `Your typical ${step}`,
+      `±${percent(swing, 1)}`,
+      `About two ${step}s in three stay within this`,
+    ],
   );
 }
 
@@ -41,9 +61,16 @@ function findings(report, params) {
   const link = (symbol) => el("a", { href: tickerLink(symbol) }, symbol);
   return [
     headline(report),
-    reasons(`${plural(report.excluded.length, "ticker")} left out`, skippedTickers(report.excluded)),
+    reasons(
+      `${plural(report.excluded.length, "ticker")} left out`,
+      skippedTickers(report.excluded),
+    ),
     readings(report),
-    el("div.columns", el("div.stack", explainedChart(report), tickerMap(report)), loadingsHeatMap(report, "Ticker", link)),
+    el(
+      "div.columns",
+      el("div.stack", explainedChart(report), tickerMap(report)),
+      loadingsHeatMap(report, "Ticker", link),
+    ),
     csvLinks(["Loadings", "/pca", params], ["Scores", "/pca", { ...params, table: "scores" }]),
   ];
 }
@@ -52,7 +79,7 @@ export function view(route) {
   const span = period(route, ["1Y", "3Y", "5Y", "10Y"], "3Y");
   const frequency = menu(route, "frequency", "Returns", FREQUENCIES);
   const only = text(route, "tickers", "Only these tickers", "All");
-  const weights = text(route, "weights", "Your holdings", "AAPL 60, KO 40");
+  const weights = text(route, "weights", "Your holdings", "Optional, such as AAPL 60%, KO 40%");
 
   async function load(read) {
     const { tickers } = await read("/tickers");
@@ -63,7 +90,9 @@ export function view(route) {
       return empty(text, el("a", { href: "#/" }, "Add tickers"));
     }
     const simulated = group[0]?.source === "simulated" ? group.map(({ ticker }) => ticker) : [];
-    const chosen = named.length ? tickers.filter(({ ticker }) => named.some((name) => name.toUpperCase() === ticker)) : group;
+    const chosen = named.length
+      ? tickers.filter(({ ticker }) => named.some((name) => name.toUpperCase() === ticker))
+      : group;
     const ends = chosen.map(({ last_date }) => last_date).sort();
     const params = {
       tickers: named.length ? named : simulated,
@@ -76,10 +105,16 @@ export function view(route) {
 
   return [
     el("h1", "Portfolio"),
-    card("What to compare", HOLDINGS, [], el("div.controls", span.node, frequency.node, only.node, weights.node)),
+    card(
+      "What to compare",
+      HOLDINGS,
+      [],
+      el("div.controls", span.node, frequency.node, only.node, weights.node),
+    ),
     panel(route, {
       title: "What moves together",
-      about: "PCA finds the few patterns behind many tickers' returns. Tickers that follow the same pattern do little to spread your risk.",
+      about:
+        "PCA finds the few patterns behind many tickers' returns. Tickers that follow the same pattern do little to spread your risk.",
       follows: [span, frequency, only, weights],
       load,
     }),

@@ -16,7 +16,9 @@ const TITLE = "Run a backtest";
 /** Three years back, or less if that would leave under two thirds of the history to learn from. */
 function suggestedStart(tickers) {
   const real = tickers.filter(({ source }) => source !== "simulated");
-  const dates = (real.length ? real : tickers).flatMap((one) => [one.first_date, one.last_date]).sort();
+  const dates = (real.length ? real : tickers)
+    .flatMap((one) => [one.first_date, one.last_date])
+    .sort();
   const [first, last] = [dates[0], dates.at(-1)];
   const twoThirds = isoDate((Date.parse(first) + 2 * Date.parse(last)) / 3);
   return [twoThirds, monthsBefore(last, 36)].sort()[1];
@@ -24,23 +26,45 @@ function suggestedStart(tickers) {
 
 export function backtestForm(route, tickers) {
   if (!tickers.some(({ bars }) => bars > FORECAST_BARS)) {
-    return card(TITLE, "", [], empty("A backtest needs a ticker with some history.", el("a", { href: "#/" }, "Add tickers")));
+    return card(
+      TITLE,
+      "",
+      [],
+      empty("A backtest needs a ticker with some history.", el("a", { href: "#/" }, "Add tickers")),
+    );
   }
   const start = el("input", { type: "date", required: true, value: suggestedStart(tickers) });
   const model = select(["lstm", "classic", "ewma"].map((name) => [name, FORECASTERS[name]]));
-  const refit = select([["yearly", "Every year"], ["never", "Never"]]);
+  const refit = select([
+    ["yearly", "Every year"],
+    ["never", "Never"],
+  ]);
   const symbols = el("input", { placeholder: "All", spellcheck: "false" });
   const [submit, status] = [el("button.primary", "Start"), el("p.hint")];
-  const outcome = el("div", status);
+  const outcome = el("div");
 
   async function run() {
     const named = symbols.value.split(/[\s,;]+/).filter(Boolean);
-    const request = { start: start.value, model: model.value, refit: refit.value, tickers: named.length ? named : null };
-    const progress = (job) => fill(status, job.state === "queued" ? "Waiting for its turn…" : `Running: ${percent(job.progress)} done.`);
+    const request = {
+      start: start.value,
+      model: model.value,
+      refit: refit.value,
+      tickers: named.length ? named : null,
+    };
+    const progress = (job) =>
+      fill(
+        status,
+        job.state === "queued"
+          ? "Waiting for its turn…"
+          : `Running: ${percent(job.progress)} done.`,
+      );
     fill(outcome, status);
     fill(status, "Starting…");
     const result = await resultOf(await post("/backtests", request), progress);
-    fill(status, result ? `Backtest ${result.id} is done, and shown above.` : "The backtest was cancelled.");
+    fill(
+      status,
+      result ? `Backtest ${result.id} is done, and shown above.` : "The backtest was cancelled.",
+    );
     if (!result) return;
     route.set("backtest", result.id);
     announceChange();
@@ -50,7 +74,13 @@ export function backtestForm(route, tickers) {
     event.preventDefault();
     whileBusy(submit, run).catch((error) => fill(outcome, problem(error)));
   };
-  const fields = [field("Test from", start), field("Model", model), field("Retrain", refit), field("Tickers", symbols, "wide")];
-  const about = "The model learns from the days before the date and is tested on those after. It can take minutes, and goes on if you leave this page.";
+  const fields = [
+    field("Test from", start),
+    field("Model", model),
+    field("Retrain", refit),
+    field("Tickers", symbols, "wide"),
+  ];
+  const about =
+    "The model learns from the days before the date and is tested on those after. It can take minutes, and goes on if you leave this page.";
   return card(TITLE, about, [], el("form.controls", { onsubmit }, fields, submit), outcome);
 }

@@ -29,9 +29,13 @@ function versus(rival) {
 }
 
 function results(backtest, symbol) {
-  const scores = (symbol ? backtest.scores : backtest.pooled).filter(({ forecaster }) => forecaster === "model");
+  const scores = (symbol ? backtest.scores : backtest.pooled).filter(
+    ({ forecaster }) => forecaster === backtest.model,
+  );
   if (!scores.length) return empty("No forecast in this period could be graded.");
-  const rivals = RIVALS.filter((rival) => rival !== backtest.model && scores.some((score) => score[`vs_${rival}`] !== null));
+  const rivals = RIVALS.filter(
+    (rival) => rival !== backtest.model && scores.some((score) => score[`vs_${rival}`] !== null),
+  );
   const columns = [
     textColumn("Ahead", (score) => plural(score.horizon, "day")),
     numberColumn("Graded", (score) => count(score.windows)),
@@ -42,8 +46,15 @@ function results(backtest, symbol) {
   return [
     el(
       "div.columns",
-      coverageChart(scores, "Each mark should sit on its dashed line. Below it the ranges were too narrow; above it, too wide."),
-      gainChart(scores, rivals.map((rival) => [FORECASTERS[rival], `vs_${rival}`]), "Above the dashed line, the model beat that baseline."),
+      coverageChart(
+        scores,
+        "Each mark should sit on its dashed line. Below it the ranges were too narrow; above it, too wide.",
+      ),
+      gainChart(
+        scores,
+        rivals.map((rival) => [FORECASTERS[rival], `vs_${rival}`]),
+        "Above the dashed line, the model beat that baseline.",
+      ),
     ),
     table("Backtest scores", columns, scores),
     el("p.hint", GUIDE),
@@ -57,9 +68,17 @@ export function backtestPanel(route) {
   async function load(read, { reload }) {
     const { backtests } = await read("/backtests");
     if (!backtests.length) return empty("No backtest has been run yet. Start one below.");
-    const which = menu(route, "backtest", "Backtest", backtests.map((one) => [String(one.id), described(one)]));
+    const which = menu(
+      route,
+      "backtest",
+      "Backtest",
+      backtests.map((one) => [String(one.id), described(one)]),
+    );
     const { tickers } = backtests.find(({ id }) => String(id) === which.value);
-    const symbol = menu(route, "ticker", "Ticker", [["", "All together"], ...tickers.map((name) => [name, name])]);
+    const symbol = menu(route, "ticker", "Ticker", [
+      ["", "All together"],
+      ...tickers.map((name) => [name, name]),
+    ]);
     for (const { node } of [which, symbol]) node.addEventListener("setting", reload);
     const [path, params] = [`/backtests/${which.value}`, { tickers: symbol.value }];
     // Naming one ticker spares the scores of all the others; the pooled ones come regardless.
@@ -67,11 +86,18 @@ export function backtestPanel(route) {
     return [
       el("div.controls", which.node, symbol.node),
       results(backtest, symbol.value),
-      reasons(`${plural(backtest.skipped.length, "ticker")} left out`, skippedTickers(backtest.skipped)),
-      reasons(plural(backtest.notes.length, "note"), backtest.notes.map((note) => ["", note])),
+      reasons(
+        `${plural(backtest.skipped.length, "ticker")} left out`,
+        skippedTickers(backtest.skipped),
+      ),
+      reasons(
+        plural(backtest.notes.length, "note"),
+        backtest.notes.map((note) => ["", note]),
+      ),
       csvLinks(["Scores", path, params], ["Every forecast", `${path}/rows`, params]),
     ];
   }
-  const about = "Forecasts replayed through the past, each from only what was known then. Weaker evidence than the live record, since today's tickers are the survivors.";
+  const about =
+    "Forecasts replayed through the past, each from only what was known then. Weaker evidence than the live record, since today's tickers are the survivors.";
   return panel(route, { title: "Backtested", about, load });
 }

@@ -10,7 +10,10 @@ import { coverageChart, gainChart } from "./charts.js";
 const held = (level) =>
   numberColumn(`${level}% range held`, (one) => {
     const [low, high] = [one[`cover${level}_low`], one[`cover${level}_high`]];
-    return [percent(one[`cover${level}`]), low !== null && el("small", `could be ${percent(low)} to ${percent(high)}`)];
+    return [
+      percent(one[`cover${level}`]),
+      low !== null && el("small", `could be ${percent(low)} to ${percent(high)}`),
+    ];
   });
 
 const COLUMNS = [
@@ -36,8 +39,15 @@ async function load(read) {
     graded.length > 0 && [
       el(
         "div.columns",
-        coverageChart(graded, "Each mark should sit on its dashed line. Its stalk shows how far luck could have moved it."),
-        gainChart(graded, [["Baseline", "loss_vs_baseline"]], "Above the dashed line beats the baseline. A stalk that crosses it may be luck."),
+        coverageChart(
+          graded,
+          "Each mark should sit on its dashed line. Its stalk shows how far luck could have moved it.",
+        ),
+        gainChart(
+          graded,
+          [["Baseline", "loss_vs_baseline"]],
+          "Above the dashed line beats the baseline. A stalk that crosses it may be luck.",
+        ),
       ),
       table("Live record", COLUMNS, graded),
     ],
@@ -46,6 +56,7 @@ async function load(read) {
 }
 
 export function livePanel(route) {
-  const about = "Forecasts written down each night, before anyone knew the outcome. This is the fairest test.";
+  const about =
+    "Forecasts written down each night, before anyone knew the outcome. This is the fairest test.";
   return panel(route, { title: "Live", about, load });
 }

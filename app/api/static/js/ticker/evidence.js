@@ -9,13 +9,21 @@ export function evidence(forecast) {
   const scores = forecast.evidence;
   const hasScores = scores.verdict !== "too_little_data";
   return [
-    el("p.row", forecastVerdict(forecast), el("span.muted", `Model: ${FORECASTERS[forecast.model]}`)),
+    el(
+      "p.row",
+      forecastVerdict(forecast),
+      el("span.muted", `Model: ${FORECASTERS[forecast.model]}`),
+    ),
     el("p.lead", scores.summary),
     hasScores &&
       figures(
         ["The 80% range held", percent(scores.cover80), "Of past outcomes; 80% is ideal"],
         ["The 95% range held", percent(scores.cover95), "Of past outcomes; 95% is ideal"],
-        ["Error of the ranges", errorGap(scores.loss_vs_baseline), `Beside the best baseline: ${FORECASTERS[scores.baseline]}`],
+        [
+          "Error of the ranges",
+          errorGap(scores.loss_vs_baseline),
+          `Beside the best baseline: ${FORECASTERS[scores.baseline]}`,
+        ],
         [
           "The middle missed by",
           percent(scores.mae, 1),

@@ -33,28 +33,36 @@ function contributionsChart({ contributions, currency }, lastClose) {
     y: pluck(contributions, key),
     marker: { color, pattern: { shape, fillmode: "overlay", size: 5 } },
   });
-  const caption = "Parts above zero pushed the price up and parts below pulled it down. They add up to the diamond.";
-  return chart({ title: `What moved the price${inUnit(currency)}`, caption, tall: true }, (colours, width) => ({
-    data: [
-      bars("Economy (macro)", "macro", colours.up),
-      bars("Company (micro)", "micro", colours.down),
-      bars("Own past (technical)", "technical", colours.fan, "/"),
-      bars("Unexplained (noise)", "noise", faded(colours.muted, 0.3)),
-      {
-        type: "scatter",
-        mode: "markers",
-        name: "Whole move",
-        x,
-        y: pluck(contributions, "price_change"),
-        marker: { symbol: "diamond", size: Math.min(8, width / x.length / 1.5), color: colours.text },
+  const caption =
+    "Parts above zero count towards a rise, and parts below towards a fall. They add up to the diamond.";
+  return chart(
+    { title: `Each quarter's move${inUnit(currency)}`, caption, tall: true },
+    (colours, width) => ({
+      data: [
+        bars("Economy (macro)", "macro", colours.up),
+        bars("Company (micro)", "micro", colours.down),
+        bars("Own past (technical)", "technical", colours.fan, "/"),
+        bars("Unexplained (noise)", "noise", faded(colours.muted, 0.3)),
+        {
+          type: "scatter",
+          mode: "markers",
+          name: "Whole move",
+          x,
+          y: pluck(contributions, "price_change"),
+          marker: {
+            symbol: "diamond",
+            size: Math.min(8, width / x.length / 1.5),
+            color: colours.text,
+          },
+        },
+      ],
+      layout: {
+        barmode: "relative",
+        xaxis: { type: "category", tickangle: 0, dtick: Math.ceil((x.length * 80) / width) },
+        yaxis: { ...priceAxis(lastClose), zeroline: true },
       },
-    ],
-    layout: {
-      barmode: "relative",
-      xaxis: { type: "category", tickangle: 0, dtick: Math.ceil((x.length * 80) / width) },
-      yaxis: { ...priceAxis(lastClose), zeroline: true },
-    },
-  }));
+    }),
+  );
 }
 
 function weightsTable({ weights, standard_errors: errors, true_weights: truth }) {
@@ -65,7 +73,9 @@ function weightsTable({ weights, standard_errors: errors, true_weights: truth })
     numberColumn("Weight", (name) => significant(weights[name])),
     numberColumn("Standard error", (name) => significant(errors[name])),
     truth && numberColumn("True weight", (name) => significant(truth[name])),
-    textColumn("Evidence", (name) => (isClear(name) ? "Clear of zero" : el("span.muted", "May be chance"))),
+    textColumn("Evidence", (name) =>
+      isClear(name) ? "Clear of zero" : el("span.muted", "May be chance"),
+    ),
   ];
   return table("Weights", columns.filter(Boolean), Object.keys(weights));
 }
@@ -80,13 +90,17 @@ export function factorsTab(route, ticker) {
     const absent = report.unavailable.map((name) => [FACTORS[name][0], report.reasons[name]]);
     return [
       el("p.lead", report.summary),
-      reasons(`${absent.length} of the ${Object.keys(FACTORS).length} factors could not be used`, absent),
+      reasons(
+        `${absent.length} of the ${Object.keys(FACTORS).length} factors could not be used`,
+        absent,
+      ),
       contributionsChart(report, ticker.last_close),
       weightsTable(report),
       el("p.hint", GUIDE),
       csvLinks(["Contributions", path, params], ["Weights", path, { ...params, table: "weights" }]),
     ];
   }
-  const about = "Each quarter's move, split among the economy, the company and the price's own past.";
+  const about =
+    "Each quarter's move, split among the economy, the company and the price's own past.";
   return panel(route, { title: "Factors", about, controls: [span], load });
 }

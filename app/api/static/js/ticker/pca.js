@@ -18,7 +18,11 @@ function scoresChart({ dates, components: [first, second] }) {
       line("Pattern 2", dates, second.scores, colours.down, { width: 0.8 }),
       line("Pattern 1", dates, first.scores, colours.up, { width: 2 }),
     ],
-    layout: { legend: { traceorder: "reversed" }, xaxis: dateAxis(), yaxis: { hoverformat: ".2f" } },
+    layout: {
+      legend: { traceorder: "reversed" },
+      xaxis: dateAxis(),
+      yaxis: { hoverformat: ".2f" },
+    },
   }));
 }
 
@@ -26,7 +30,14 @@ export async function pcaTab(route, ticker) {
   const options = await usableColumns(ticker, route.signal);
   if (options.length < 2) return empty("The price never moved, so there are no patterns to find.");
   const span = period(route, ["1Y", "5Y", "10Y", "All"], "5Y");
-  const columns = someOf(route, "columns", "Columns", options, options.map(([name]) => name), 2);
+  const columns = someOf(
+    route,
+    "columns",
+    "Columns",
+    options,
+    options.map(([name]) => name),
+    2,
+  );
   const path = tickerPath(ticker.ticker, "pca");
 
   async function load(read) {

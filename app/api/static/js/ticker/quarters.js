@@ -10,12 +10,18 @@ import { panel } from "../ui/panel.js";
 import { period } from "../ui/settings.js";
 import { csvLinks, numberColumn, table, textColumn } from "../ui/table.js";
 
+const WITH_DIVIDENDS = numberColumn("With dividends", (one) => change(one.total_return, 1));
 const COLUMNS = [
-  textColumn("Quarter", (one) => [quarter(one.quarter), one.partial && el("span.muted", " (part)")]),
+  textColumn("Quarter", (one) => [
+    quarter(one.quarter),
+    one.partial && el("span.muted", " (part)"),
+  ]),
   textColumn("Trend line", (one) => directed(one.direction, capitalised(one.direction))),
-  textColumn("Strength", (one) => (one.beyond_noise ? "Strong" : el("span.muted", "May be chance"))),
   numberColumn("Change", (one) => change(one.change, 1)),
-  numberColumn("With dividends", (one) => change(one.total_return, 1)),
+  WITH_DIVIDENDS,
+  textColumn("Strength", (one) =>
+    one.beyond_noise ? "Strong" : el("span.muted", "May be chance"),
+  ),
   numberColumn("Slope a day", (one) => significant(one.slope)),
   numberColumn("Fit (R²)", (one) => percent(one.r2)),
 ];
@@ -27,7 +33,11 @@ const GUIDE =
 function trendLines(quarters, direction, colour, dash) {
   const chosen = quarters.filter((one) => one.direction === direction);
   const x = chosen.flatMap(({ start, end }) => [start, end, null]);
-  const y = chosen.flatMap((one) => [one.intercept, one.intercept + one.slope * daysBetween(one.start, one.end), null]);
+  const y = chosen.flatMap((one) => [
+    one.intercept,
+    one.intercept + one.slope * daysBetween(one.start, one.end),
+    null,
+  ]);
   return { ...line(capitalised(direction), x, y, colour, { width: 2.5, dash }), hoverinfo: "skip" };
 }
 
@@ -50,7 +60,11 @@ const quartersChart = (prices, quarters) => (colours) => {
       trendLines(quarters, "rising", colours.up, "solid"),
       trendLines(quarters, "falling", colours.down, "6px,3px"),
     ],
-    layout: { shapes: quarters.map(shade), xaxis: dateAxis(), yaxis: priceAxis(prices.at(-1).close) },
+    layout: {
+      shapes: quarters.map(shade),
+      xaxis: dateAxis(),
+      yaxis: priceAxis(prices.at(-1).close),
+    },
   };
 };
 
@@ -59,7 +73,7 @@ function summary(quarters) {
   const strong = quarters.filter((one) => one.beyond_noise).length;
   return (
     `Of ${plural(quarters.length, "quarter")}, the trend line rose in ${counted("rising")} and fell in ` +
-    `${counted("falling")}. It was steeper than chance explains in ${strong || "none"}.`
+    `${counted("falling")}. ${strong || "None"} of these trends ${strong > 1 ? "were" : "was"} steeper than chance explains.`
   );
 }
 
@@ -73,10 +87,18 @@ export function quartersTab(route, ticker) {
       read(path, params),
       read(tickerPath(ticker.ticker, "prices"), params),
     ]);
+    const paid = quarters.some((one) => Math.abs(one.total_return - one.change) > 1e-6);
     return [
       el("p.lead", summary(quarters)),
-      chart({ title: `Closes and trend lines${inUnit(ticker.currency)}`, tall: true }, quartersChart(prices, quarters)),
-      table("Quarters", COLUMNS, quarters.toReversed()),
+      chart(
+        { title: `Closes and trend lines${inUnit(ticker.currency)}`, tall: true },
+        quartersChart(prices, quarters),
+      ),
+      table(
+        "Quarters",
+        COLUMNS.filter((column) => paid || column !== WITH_DIVIDENDS),
+        quarters.toReversed(),
+      ),
       el("p.hint", GUIDE),
       csvLinks(["Quarters", path, params]),
     ];

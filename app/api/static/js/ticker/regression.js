@@ -25,16 +25,29 @@ const fitChart = ({ fitted, currency }) =>
   chart({ title: `Close and fit${inUnit(currency)}`, tall: true }, (colours) => ({
     data: [
       line("Close", pluck(fitted, "date"), pluck(fitted, "close"), colours.up),
-      line("Fit", pluck(fitted, "date"), pluck(fitted, "fitted"), colours.down, { width: 2, dash: "6px,3px" }),
+      line("Fit", pluck(fitted, "date"), pluck(fitted, "fitted"), colours.down, {
+        width: 2,
+        dash: "6px,3px",
+      }),
     ],
     layout: { xaxis: dateAxis(), yaxis: priceAxis(fitted.at(-1).close) },
   }));
 
 function lossChart({ loss }) {
-  if (!loss.length) return el("p.note", "The exact method takes one step, so it has no loss curve.");
-  const caption = "The error left after each step. A curve that has gone flat has little left to gain.";
+  if (!loss.length)
+    return el("p.note", "The exact method takes one step, so it has no loss curve.");
+  const caption =
+    "The error left after each step. A curve that has gone flat has little left to gain.";
   return chart({ title: "Loss curve", caption }, (colours) => ({
-    data: [line("Loss", loss.map((_, index) => index + 1), loss, colours.up, { width: 2 })],
+    data: [
+      line(
+        "Loss",
+        loss.map((_, index) => index + 1),
+        loss,
+        colours.up,
+        { width: 2 },
+      ),
+    ],
     layout: {
       xaxis: { title: { text: "Step" } },
       yaxis: { rangemode: "tozero", exponentformat: "power", hoverformat: ".4~g" },
@@ -44,11 +57,18 @@ function lossChart({ loss }) {
 
 function coefficients(report) {
   const columns = [
-    textColumn("Term", ([name]) => [capitalised(name), el("small", MEANINGS[name] ?? `Added for each 1 of the day's ${name}`)]),
+    textColumn("Term", ([name]) => [
+      capitalised(name),
+      el("small", MEANINGS[name] ?? `Added for each 1 of the day's ${name}`),
+    ]),
     numberColumn("Coefficient", ([, value]) => significant(value)),
   ];
   const terms = Object.entries({ ...report.coefficients, intercept: report.intercept });
-  return el("div.stack.tight", el("h3", "The fitted formula"), table("Coefficients", columns, terms));
+  return el(
+    "figure.stack.tight",
+    el("h3", "The fitted formula"),
+    table("Coefficients", columns, terms),
+  );
 }
 
 export async function regressionTab(route, ticker) {
@@ -62,12 +82,17 @@ export async function regressionTab(route, ticker) {
     const descent = method.value !== "exact" && { method: "gradient", iterations: method.value };
     const params = { start: span.start(ticker.last_date), features: features.value, ...descent };
     const report = await read(path, params);
-    const unfinished = "Gradient descent had not reached the best fit when it stopped. Choose more steps, or the exact method.";
+    const unfinished =
+      "Gradient descent had not reached the best fit when it stopped. Choose more steps, or the exact method.";
     return [
       report.converged ? el("p.lead", report.summary) : el("p.problem", unfinished),
       figures(
         ["Fit (R²)", percent(report.r2, 1), "How much of the close's movement it follows"],
-        ["Typical miss", `${price(Math.sqrt(report.mse))} ${unit(report.currency)}`, "The root of the mean squared error"],
+        [
+          "Typical miss",
+          `${price(Math.sqrt(report.mse))} ${unit(report.currency)}`,
+          "The root of the mean squared error",
+        ],
         ["Days used", count(report.observations), `${day(report.start)} to ${day(report.end)}`],
       ),
       fitChart(report),

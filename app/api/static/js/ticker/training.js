@@ -15,6 +15,7 @@ import { empty } from "../ui/states.js";
 import { csvLinks, numberColumn, table, textColumn } from "../ui/table.js";
 import { FORECASTERS } from "../words.js";
 
+const LOSS_POINTS = 25;
 const SCORE_COLUMNS = [
   textColumn("Ahead", (one) => plural(one.horizon, "day")),
   textColumn("Verdict", (one) => verdictBadge(one.verdict)),
@@ -26,26 +27,49 @@ const SCORE_COLUMNS = [
 
 function trainButton(symbol, kind) {
   async function train() {
-    const result = await resultOf(await post("/models", { model: kind, tickers: kind === "classic" ? [symbol] : [] }));
+    const result = await resultOf(
+      await post("/models", { model: kind, tickers: kind === "classic" ? [symbol] : [] }),
+    );
     announceChange();
     const refusal = result?.skipped.find(({ ticker }) => ticker === symbol);
     if (refusal) throw new Error(refusal.reason);
   }
-  const control = button("Train it now", () => reportingFailure(() => whileBusy(control, train)), "primary");
+  const control = button(
+    "Train it now",
+    () => reportingFailure(() => whileBusy(control, train)),
+    "primary",
+  );
   return control;
 }
 
+/** Each step sees a random sample of days, so single steps are mostly noise. Gives [steps, means]. */
+function averaged(curve, stride) {
+  const blocks = Array.from({ length: Math.ceil(curve.length / stride) }, (_, at) =>
+    curve.slice(at * stride, (at + 1) * stride),
+  );
+  return [
+    blocks.map((block, at) => at * stride + block.length),
+    blocks.map((block) => block.reduce((sum, loss) => sum + loss) / block.length),
+  ];
+}
+
 function lossChart({ loss_curve: all, validation_loss_curve: early, validated_from }) {
-  const steps = (curve) => curve.map((_, index) => index + 1);
+  const stride = Math.ceil(all.length / LOSS_POINTS);
   const caption =
-    "The error on each step's random sample of days, so it is jumpy. The model is trained twice: " +
+    `The error while learning, averaged over ${plural(stride, "step")} at a time. The model is trained twice: ` +
     "once on earlier days alone, to be tested on the later ones, and once on all days, to forecast.";
   return chart({ title: "Training curves", caption }, (colours) => ({
     data: [
-      line("All days", steps(all), all, colours.up, { width: 1.2 }),
-      line(`Days before ${day(validated_from)}`, steps(early), early, colours.down, { width: 1.2, dash: "3px,2px" }),
+      line("All days", ...averaged(all, stride), colours.up, { width: 2 }),
+      line(`Days before ${day(validated_from)}`, ...averaged(early, stride), colours.down, {
+        width: 2,
+        dash: "6px,3px",
+      }),
     ],
-    layout: { xaxis: { title: { text: "Training step" } }, yaxis: { title: { text: "Loss" }, hoverformat: ".4~g" } },
+    layout: {
+      xaxis: { title: { text: "Training step" } },
+      yaxis: { title: { text: "Loss" }, hoverformat: ".4~g" },
+    },
   }));
 }
 
@@ -57,30 +81,60 @@ function comparisonChart(points, horizon, currency) {
   const labels = points.map(({ lo80, hi80 }) => `${price(lo80)} – ${price(hi80)}`);
   return chart({ title: `Closes${inUnit(currency)}`, caption, tall: true }, (colours) => ({
     data: [
-      ...band("80% range", x, pluck(points, "lo80"), pluck(points, "hi80"), colours.down, 0.17, labels),
+      ...band(
+        "80% range",
+        x,
+        pluck(points, "lo80"),
+        pluck(points, "hi80"),
+        colours.down,
+        0.17,
+        labels,
+      ),
       line("Predicted", x, pluck(points, "predicted"), colours.down, { dash: "3px,2px" }),
       line("Actual", x, pluck(points, "actual"), colours.up),
     ],
-    layout: { legend: { tracegroupgap: 0 }, xaxis: dateAxis(), yaxis: priceAxis(points.at(-1).actual) },
+    layout: {
+      legend: { tracegroupgap: 0 },
+      xaxis: dateAxis(),
+      yaxis: priceAxis(points.at(-1).actual),
+    },
   }));
 }
 
 export function trainingTab(route, ticker) {
   const symbol = ticker.ticker;
-  const kind = oneOf(route, "model", "Model", ["lstm", "classic"].map((name) => [name, FORECASTERS[name]]));
-  const horizon = oneOf(route, "days", "Days ahead", ["1", "5", "10", "20"].map((days) => [days, days]));
+  const kind = oneOf(
+    route,
+    "model",
+    "Model",
+    ["lstm", "classic"].map((name) => [name, FORECASTERS[name]]),
+  );
+  const horizon = oneOf(
+    route,
+    "days",
+    "Days ahead",
+    ["1", "5", "10", "20"].map((days) => [days, days]),
+  );
   const span = period(route, ["6M", "1Y", "5Y", "All"], "1Y");
-  const newest = async (read) => (await read("/models", { tickers: symbol })).models.find((one) => one.kind === kind.value);
+  const newest = async (read) =>
+    (await read("/models", { tickers: symbol })).models.find((one) => one.kind === kind.value);
 
   async function learning(read) {
     const found = await newest(read);
-    if (!found) return empty(`No ${FORECASTERS[kind.value]} has been trained for ${symbol} yet.`, trainButton(symbol, kind.value));
+    if (!found)
+      return empty(
+        `No ${FORECASTERS[kind.value]} has been trained for ${symbol} yet.`,
+        trainButton(symbol, kind.value),
+      );
     const path = `/models/${found.id}`;
     const model = await read(path, { tickers: symbol });
     const days = model.trained_on.reduce((sum, { bars }) => sum + bars, 0);
     const source = model.ticker ?? plural(model.trained_on.length, "ticker");
     return [
-      el("p.lead", `Trained on ${day(model.trained_at)}, on ${plural(days, "day")} of prices from ${source}.`),
+      el(
+        "p.lead",
+        `Trained on ${day(model.trained_at)}, on ${plural(days, "day")} of prices from ${source}.`,
+      ),
       lossChart(model),
       model.validation.length > 0 && [
         el("h3", `Tested on ${symbol} from ${day(model.validated_from)}`),
@@ -93,17 +147,25 @@ export function trainingTab(route, ticker) {
   async function comparison(read) {
     const found = await newest(read);
     if (!found) return null;
-    const [path, params] = [`/models/${found.id}/validation`, { ticker: symbol, horizon: horizon.value }];
+    const [path, params] = [
+      `/models/${found.id}/validation`,
+      { ticker: symbol, horizon: horizon.value },
+    ];
     const start = span.start(ticker.last_date) ?? "";
     const points = (await read(path, params)).points.filter(({ date }) => date >= start);
-    if (!points.length) return empty(`${symbol} has no prices in the period that was kept for testing.`);
-    return [comparisonChart(points, Number(horizon.value), ticker.currency), csvLinks(["Actual against predicted", path, params])];
+    if (!points.length)
+      return empty(`${symbol} has no prices in the period that was kept for testing.`);
+    return [
+      comparisonChart(points, Number(horizon.value), ticker.currency),
+      csvLinks(["Actual against predicted", path, params]),
+    ];
   }
 
   return [
     panel(route, {
       title: "How the model learned",
-      about: "An LSTM is a small neural network that reads prices in order. One serves the whole watchlist; a classic one serves a single ticker.",
+      about:
+        "An LSTM is a small neural network that reads prices in order. One serves the whole watchlist; a classic one serves a single ticker.",
       controls: [kind],
       load: learning,
     }),

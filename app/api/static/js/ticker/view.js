@@ -5,7 +5,7 @@ import { onDataChange } from "../changes.js";
 import { el } from "../dom.js";
 import { day, plural, price, unit, withReadableDates } from "../format.js";
 import { redrawView, tickerLink } from "../route.js";
-import { button } from "../ui/controls.js";
+import { iconButton } from "../ui/controls.js";
 import { change } from "../ui/figures.js";
 import { reportingFailure } from "../ui/notices.js";
 import { empty } from "../ui/states.js";
@@ -25,7 +25,11 @@ const TABS = {
   factors: { label: "Factors", build: factorsTab, bars: FORECAST_BARS },
   training: { label: "Training", build: trainingTab, bars: FORECAST_BARS },
 };
-const SOURCES = { yahoo: "from Yahoo Finance", file: "from a file", simulated: "made up by the price equation" };
+const SOURCES = {
+  yahoo: "from Yahoo Finance",
+  file: "from a file",
+  simulated: "made up by the price equation",
+};
 
 function heading(ticker) {
   const symbol = ticker.ticker;
@@ -33,7 +37,7 @@ function heading(ticker) {
   const about = [
     ticker.name,
     `Close of ${day(ticker.last_date)}`,
-    `${plural(ticker.bars, "day")} of prices ${SOURCES[ticker.source]}`,
+    `${plural(ticker.bars, "day")} ${SOURCES[ticker.source]}`,
   ];
   const quote = el(
     "div.quote",
@@ -44,19 +48,30 @@ function heading(ticker) {
     warnings(ticker),
   );
   return el(
-    "div.spread",
+    "div.ticker-heading",
     el("div", quote, el("p.hint", about.filter(Boolean).join(" · "))),
     el(
-      "div.row",
-      ticker.source === "yahoo" && button("Refresh", () => reportingFailure(() => refreshTicker(symbol))),
-      button("Remove", () => reportingFailure(remove)),
+      "div",
+      ticker.source === "yahoo" &&
+        iconButton("refresh", `Refresh ${symbol}`, () =>
+          reportingFailure(() => refreshTicker(symbol)),
+        ),
+      iconButton("remove", `Remove ${symbol}`, () => reportingFailure(remove)),
     ),
   );
 }
 
 function tabs(symbol, chosen) {
   const link = ([name, { label }]) =>
-    el("a", { id: `tab-${name}`, href: tickerLink(symbol, name), "aria-current": name === chosen && "page" }, label);
+    el(
+      "a",
+      {
+        id: `tab-${name}`,
+        href: tickerLink(symbol, name),
+        "aria-current": name === chosen && "page",
+      },
+      label,
+    );
   return el("nav.tabs", { "aria-label": "Analyses" }, Object.entries(TABS).map(link));
 }
 
@@ -67,7 +82,10 @@ export async function view(route) {
     if (error.status !== 404) throw error;
   });
   if (!ticker?.ticker) {
-    return empty(`${symbol || "That ticker"} is not on the watchlist.`, el("a", { href: "#/" }, "Go to the watchlist"));
+    return empty(
+      `${symbol || "That ticker"} is not on the watchlist.`,
+      el("a", { href: "#/" }, "Go to the watchlist"),
+    );
   }
   const redrawIfChanged = async () => {
     const now = await read().catch(() => ticker);
@@ -79,7 +97,8 @@ export async function view(route) {
   const { build, bars } = TABS[name];
   return [
     heading(ticker),
-    ticker.last_error && el("p.problem", `The last refresh had a problem: ${withReadableDates(ticker.last_error)}`),
+    ticker.last_error &&
+      el("p.problem", `The last refresh had a problem: ${withReadableDates(ticker.last_error)}`),
     tabs(ticker.ticker, name),
     ticker.bars < bars
       ? empty(`This needs ${bars} days of prices, and ${ticker.ticker} has ${ticker.bars}.`)

@@ -13,7 +13,11 @@ export const button = (text, onclick, kind = "") =>
 
 export function iconButton(icon, label, onclick) {
   const attributes = { type: "button", id: label.replaceAll(" ", "-"), title: label, onclick };
-  return el("button.quiet", { ...attributes, "aria-label": label }, drawing("icon", "0 0 24 24", ICONS[icon]));
+  return el(
+    "button.quiet",
+    { ...attributes, "aria-label": label },
+    drawing("icon", "0 0 24 24", ICONS[icon]),
+  );
 }
 
 export function field(label, input, kind = "") {
@@ -23,7 +27,10 @@ export function field(label, input, kind = "") {
 
 /** `options` is a list of [value, text]. */
 export const select = (options, chosen) =>
-  el("select", options.map(([value, text]) => el("option", { value, selected: value === chosen }, text)));
+  el(
+    "select",
+    options.map(([value, text]) => el("option", { value, selected: value === chosen }, text)),
+  );
 
 /** Runs `work` unless it is running. Unlike `disabled`, this leaves the focus on the button. */
 export async function whileBusy(control, work) {

@@ -15,7 +15,11 @@ export function confirmed(title, consequence, action) {
   const dialog = openDialog(
     title,
     el("p", consequence),
-    el("div.buttons", button("Cancel", () => dialog.close()), button(action, () => dialog.close("yes"), "danger")),
+    el(
+      "div.buttons",
+      button("Cancel", () => dialog.close()),
+      button(action, () => dialog.close("yes"), "danger"),
+    ),
   );
   return new Promise((resolve) =>
     dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes")),

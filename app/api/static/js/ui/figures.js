@@ -11,7 +11,9 @@ export const figures = (...entries) =>
     "dl.figures",
     entries
       .filter(Boolean)
-      .map(([name, value, meaning]) => el("div", el("dt", name), el("dd", value, el("small", meaning)))),
+      .map(([name, value, meaning]) =>
+        el("div", el("dt", name), el("dd", value, el("small", meaning))),
+      ),
   );
 
 export const badge = (text, tone = "muted", title) => el(`span.badge.${tone}`, { title }, text);
@@ -25,7 +27,10 @@ export function directed(direction, text) {
 export function change(share, digits = 2) {
   if (share == null) return MISSING;
   const shown = Number((share * 100).toFixed(digits));
-  return directed(shown > 0 ? "rising" : shown < 0 ? "falling" : "flat", signedPercent(share, digits));
+  return directed(
+    shown > 0 ? "rising" : shown < 0 ? "falling" : "flat",
+    signedPercent(share, digits),
+  );
 }
 
 /** A ratio of errors in words: 0.97 is "3.0% smaller". */
@@ -47,7 +52,11 @@ export function reasons(summary, entries, open = false) {
     "details",
     { open },
     el("summary", summary),
-    el("ul.reasons", entries.slice(0, MOST_REASONS).map(item), rest > 0 && el("li.muted", `And ${rest} more.`)),
+    el(
+      "ul.reasons",
+      entries.slice(0, MOST_REASONS).map(item),
+      rest > 0 && el("li.muted", `And ${rest} more.`),
+    ),
   );
 }
 

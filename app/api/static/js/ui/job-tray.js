@@ -20,7 +20,11 @@ const DOING = {
 function jobSlip({ id, kind, ticker }) {
   const name = [DOING[kind], ticker].filter(Boolean).join(" ");
   const [state, bar] = [el("span.muted"), el("progress", { "aria-label": name })];
-  const cancel = button("Cancel", () => reportingFailure(() => remove(`/jobs/${id}`).then(checkJobsNow)), "quiet");
+  const cancel = button(
+    "Cancel",
+    () => reportingFailure(() => remove(`/jobs/${id}`).then(checkJobsNow)),
+    "quiet",
+  );
   cancel.ariaLabel = `Cancel: ${name}`;
   const node = el("div.slip", el("div", el("div.spread", name, state), bar), cancel);
   const update = (job) => {

@@ -13,10 +13,11 @@ export function card(title, about, controls, ...content) {
 /**
  * `load(read, {signal, reload})` gives the content, or null to hide the panel; `read` is a GET that
  * ends with this load. It runs again when data changes, or one of `controls` or `follows` does.
+ * `tools` are further elements for the heading.
  */
-export function panel(route, { title, about, controls = [], follows = [], load }) {
+export function panel(route, { title, about, controls = [], follows = [], tools = [], load }) {
   const body = el("div.stack", loading());
-  const section = card(title, about, controls.map(({ node }) => node), body);
+  const section = card(title, about, [...controls.map(({ node }) => node), ...tools], body);
   let latest;
 
   async function reload() {

@@ -31,7 +31,9 @@ export function oneOf(route, name, label, options, fallback = options[0][0]) {
 }
 
 export function someOf(route, name, label, options, fallback, least = 1) {
-  const asked = options.map(([value]) => value).filter((value) => route.get(name)?.split(",").includes(value));
+  const asked = options
+    .map(([value]) => value)
+    .filter((value) => route.get(name)?.split(",").includes(value));
   const node = segments(label, "checkbox", name, options, asked.length < least ? fallback : asked);
   node.addEventListener("click", (event) => checked(node).length < least && event.preventDefault());
   return setting(route, name, node, fallback, () => checked(node));
@@ -64,7 +66,13 @@ const MONTHS = { "3M": 3, "6M": 6, "1Y": 12, "2Y": 24, "3Y": 36, "5Y": 60, "10Y"
 
 /** `start(end)` gives the period's first date, or nothing for "All". */
 export function period(route, names, fallback) {
-  const control = oneOf(route, "period", "Period", names.map((name) => [name, name]), fallback);
+  const control = oneOf(
+    route,
+    "period",
+    "Period",
+    names.map((name) => [name, name]),
+    fallback,
+  );
   control.start = (end) => MONTHS[control.value] && monthsBefore(end, MONTHS[control.value]);
   return control;
 }

@@ -12,7 +12,12 @@ export function table(label, columns, rows) {
     index
       ? el(`td.${kind}`, { "data-heading": typeof heading === "string" && heading }, cell(row))
       : el(`th.${kind}`, { scope: "row" }, cell(row));
-  const body = rows.map((row) => el("tr", columns.map((column, index) => cell(row, column, index))));
+  const body = rows.map((row) =>
+    el(
+      "tr",
+      columns.map((column, index) => cell(row, column, index)),
+    ),
+  );
   const parts = [el("thead", el("tr", columns.map(heading))), el("tbody", body)];
   return el("div.scroller", el("table", { "aria-label": label }, parts));
 }
@@ -35,9 +40,19 @@ export function csvLinks(...entries) {
     reportingFailure(() => downloadWithKey(event.target));
   };
   const link = ([text, path, params]) => {
-    const name = [...path.split("/").map(decodeURIComponent), params?.table].filter(Boolean).join("-");
+    const name = [...path.split("/").map(decodeURIComponent), params?.table]
+      .filter(Boolean)
+      .join("-");
     const href = address(path, { ...params, format: "csv" });
-    return el("a", { href, download: `${name}.csv`, onclick }, text);
+    return el(
+      "a",
+      { href, download: `${name}.csv`, "aria-label": `${text} as CSV`, onclick },
+      text,
+    );
   };
-  return el("p.row.downloads", el("span.muted", "Download CSV:"), entries.filter(Boolean).map(link));
+  return el(
+    "p.row.downloads",
+    el("span.muted", "Download CSV:"),
+    entries.filter(Boolean).map(link),
+  );
 }

@@ -12,7 +12,7 @@ export function addForm() {
     id: "symbols",
     rows: 1,
     required: true,
-    placeholder: "AAPL, BTC-USD, ^GSPC",
+    placeholder: "AAPL, BTC-USD",
     "aria-label": "Symbols to add",
     autocapitalize: "characters",
     spellcheck: "false",

@@ -8,10 +8,10 @@ import { panel } from "../ui/panel.js";
 const FIRST_SHOWN = 5;
 const KINDS = {
   failed: ["Failed", "down"],
-  outside_band: ["Unusual move", "up"],
-  split: ["Split", "up"],
-  volatility: ["Swings", "up"],
-  trend_flip: ["Trend turned", "up"],
+  outside_band: ["Unusual move", "notable"],
+  split: ["Split", "notable"],
+  volatility: ["Swings", "notable"],
+  trend_flip: ["Trend turned", "notable"],
   stale: ["Stale", "muted"],
 };
 

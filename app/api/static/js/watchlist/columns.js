@@ -15,7 +15,9 @@ function eventually(promise, show) {
   const node = el("div", { "aria-busy": "true" }, el("span.muted", "…"));
   promise
     .then(show)
-    .catch((error) => el("span.muted", { title: error.message }, error.name === "AbortError" ? "…" : "Not loaded"))
+    .catch((error) =>
+      el("span.muted", { title: error.message }, error.name === "AbortError" ? "…" : "Not loaded"),
+    )
     .then((content) => {
       fill(node, content);
       node.ariaBusy = null;
@@ -40,7 +42,10 @@ function sparkline(prices) {
   const [low, high] = [Math.min(...closes), Math.max(...closes)];
   const point = (value, index) =>
     `${(index / (closes.length - 1)) * SPARK.width} ${(high > low ? (high - value) / (high - low) : 0.5) * SPARK.height}`;
-  return closes.length > 1 && drawing("spark", `0 0 ${SPARK.width} ${SPARK.height}`, `M${closes.map(point).join("L")}`);
+  return (
+    closes.length > 1 &&
+    drawing("spark", `0 0 ${SPARK.width} ${SPARK.height}`, `M${closes.map(point).join("L")}`)
+  );
 }
 
 function trend(latest) {
@@ -53,7 +58,8 @@ function trend(latest) {
 }
 
 function range({ points, last_close, reason }) {
-  if (reason) return el("span.muted", { title: reason }, "No range yet", el("small", "Too little history"));
+  if (reason)
+    return el("span.muted", { title: reason }, "No range yet", el("small", "Too little history"));
   const ends = [points.at(-1).lo80, points.at(-1).hi80];
   return [
     ends.map((end) => estimate(end, last_close)).join(" – "),
@@ -63,7 +69,8 @@ function range({ points, last_close, reason }) {
 
 function actions({ ticker, source }) {
   const refresh = () => reportingFailure(() => refreshTicker(ticker));
-  const remove = () => reportingFailure(async () => (await removeTicker(ticker)) && announceChange());
+  const remove = () =>
+    reportingFailure(async () => (await removeTicker(ticker)) && announceChange());
   return [
     source === "yahoo" && iconButton("refresh", `Refresh ${ticker}`, refresh),
     iconButton("remove", `Remove ${ticker}`, remove),
@@ -87,7 +94,7 @@ export function columns(details, order, sortBy) {
     { heading: "Three months", kind: "path", cell: later("prices", sparkline) },
     { heading: "Quarter's trend", kind: "trend", cell: later("quarter", trend) },
     { heading: "10-day range", kind: "range.number", cell: later("forecast", range) },
-    { heading: "Verdict", kind: "verdict", cell: later("forecast", verdict) },
+    { heading: "Verdict on the range", kind: "verdict", cell: later("forecast", verdict) },
     { heading: el("span.unseen", "Actions"), kind: "actions", cell: actions },
   ];
 }

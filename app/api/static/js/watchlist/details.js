@@ -18,7 +18,11 @@ export class Details {
     if (!this.#known.has(symbol)) {
       const start = {};
       const promise = (name) => new Promise((resolve) => (start[name] = resolve));
-      const promises = { forecast: promise("forecast"), quarter: promise("quarter"), prices: promise("prices") };
+      const promises = {
+        forecast: promise("forecast"),
+        quarter: promise("quarter"),
+        prices: promise("prices"),
+      };
       this.#known.set(symbol, { ...promises, start, asked: false });
     }
     return this.#known.get(symbol);
@@ -36,7 +40,8 @@ export class Details {
     const read = (path, params) => get(path, params, this.#signal);
     const all = read("/forecast", { tickers: tickers.map(({ ticker }) => ticker), wait: 0 });
     for (const { ticker, last_date } of tickers) {
-      const own = (report) => [...report.forecasts, ...report.skipped].find((one) => one.ticker === ticker);
+      const own = (report) =>
+        [...report.forecasts, ...report.skipped].find((one) => one.ticker === ticker);
       const trend = read(tickerPath(ticker, "trend"), { start: quarterStart(last_date) });
       this.of(ticker).asked = true;
       this.of(ticker).start.forecast(all.then(own));

@@ -12,27 +12,44 @@ import { importReport } from "./import-report.js";
 const DETECT = ["", "Work it out"];
 
 /** AAPL.csv names its ticker; prices.csv does not. */
-const symbolIn = (fileName) => fileName.match(/^(\^?[A-Z0-9][A-Z0-9.=&-]{0,11})\.(csv|txt|xlsx)$/)?.[1] ?? "";
+const symbolIn = (fileName) =>
+  fileName.match(/^(\^?[A-Z0-9][A-Z0-9.=&-]{0,11})\.(csv|txt|xlsx)$/)?.[1] ?? "";
 
 /** By the API's name for each: [label, input]. */
 const readingOptions = () => ({
-  date_order: ["Order of dates", select([DETECT, ["dmy", "Day first"], ["mdy", "Month first"], ["ymd", "Year first"]])],
-  decimal: ["Decimal mark", select([DETECT, ["point", "Point: 1,234.5"], ["comma", "Comma: 1.234,5"]])],
+  date_order: [
+    "Order of dates",
+    select([DETECT, ["dmy", "Day first"], ["mdy", "Month first"], ["ymd", "Year first"]]),
+  ],
+  decimal: [
+    "Decimal mark",
+    select([DETECT, ["point", "Point: 1,234.5"], ["comma", "Comma: 1.234,5"]]),
+  ],
   timezone: ["Exchange's time zone", el("input", { placeholder: "America/New_York" })],
   currency: ["Currency", el("input", { placeholder: "USD, or GBp for pence" })],
 });
 
 class ImportForm {
   file = el("input", { type: "file", required: true, onchange: () => this.fileChosen() });
-  kind = select([["prices", "Daily prices"], ["list", "A list of symbols to download"]]);
-  symbol = el("input", { placeholder: "Leave empty if the file names its tickers", spellcheck: "false" });
+  kind = select([
+    ["prices", "Daily prices"],
+    ["list", "A list of symbols to download"],
+  ]);
+  symbol = el("input", {
+    placeholder: "Leave empty if the file names its tickers",
+    spellcheck: "false",
+  });
   options = readingOptions();
   more = el(
     "details",
     el("summary", "How to read the file"),
-    el("div.controls", Object.values(this.options).map((option) => field(...option, "wide"))),
+    el(
+      "div.controls",
+      Object.values(this.options).map((option) => field(...option, "wide")),
+    ),
   );
   outcome = el("div.stack", { role: "status" });
+  replace = button("Replace the stored prices", () => this.send(true), "danger");
   submit = el("button.primary", "Import");
 
   constructor() {
@@ -44,12 +61,17 @@ class ImportForm {
     };
     const form = el(
       "form.stack",
-      { onsubmit },
+      // The offer to replace holds only for the ticker and reading that were refused.
+      { onsubmit, oninput: () => this.replace.remove() },
       field("File (CSV, text or Excel)", this.file),
       field("It holds", this.kind),
       forPrices,
       this.outcome,
-      el("div.buttons", button("Close", () => this.dialog.close()), this.submit),
+      el(
+        "div.buttons",
+        button("Close", () => this.dialog.close()),
+        this.submit,
+      ),
     );
     this.dialog = openDialog("Import a file", form);
   }
@@ -86,10 +108,16 @@ class ImportForm {
 
   async sendPrices(file, replace) {
     const symbol = this.symbol.value.trim();
-    const chosen = Object.entries(this.options).map(([name, [, input]]) => [name, input.value.trim()]);
+    const chosen = Object.entries(this.options).map(([name, [, input]]) => [
+      name,
+      input.value.trim(),
+    ]);
     const path = symbol ? tickerPath(symbol, "prices") : "/prices";
     const answer = await post(path, file, { ...Object.fromEntries(chosen), replace });
-    fill(this.outcome, importReport(symbol ? { tickers: [answer], skipped: [] } : answer, this.dialog));
+    fill(
+      this.outcome,
+      importReport(symbol ? { tickers: [answer], skipped: [] } : answer, this.dialog),
+    );
     announceChange();
   }
 
@@ -97,15 +125,19 @@ class ImportForm {
   explain(error) {
     const box = problem(error);
     fill(this.outcome, box);
-    const [, unsettled] = Object.entries(this.options).find(([name]) => error.message.includes(`${name}=`)) ?? [];
+    const [, unsettled] =
+      Object.entries(this.options).find(([name]) => error.message.includes(`${name}=`)) ?? [];
     if (error.status === 409 && error.message.includes("replace")) {
-      box.append(button("Replace the stored prices", () => this.send(true), "danger"));
+      fill(box, el("p", error.message.replace(/; use replace=.*/, ".")), this.replace);
     } else if (unsettled) {
       box.append(el("strong", `Set “${unsettled[0]}” above, then import again.`));
       this.more.open = true;
       unsettled[1].focus();
     } else if (error.message.includes("--ticker")) {
-      fill(box, "The file doesn't say whose prices it holds. Type the ticker above, then import again.");
+      fill(
+        box,
+        "The file doesn't say whose prices it holds. Type the ticker above, then import again.",
+      );
       this.symbol.focus();
     }
   }
@@ -120,7 +152,8 @@ export function openImport(files) {
   first.items.add(files[0]);
   form.file.files = first.files;
   form.fileChosen();
-  if (files.length > 1) fill(form.outcome, el("p.note", "Files are imported one at a time. This is the first."));
+  if (files.length > 1)
+    fill(form.outcome, el("p.note", "Files are imported one at a time. This is the first."));
 }
 
 export function acceptDroppedFiles(signal) {

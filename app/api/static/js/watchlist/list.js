@@ -29,12 +29,17 @@ const GUIDE =
 function orderOf(route) {
   const sort = route.get("sort") ?? "";
   const by = sort.replace(/^-/, "");
-  return SORTABLE.includes(by) ? { by, descending: sort !== by } : { by: "ticker", descending: false };
+  return SORTABLE.includes(by)
+    ? { by, descending: sort !== by }
+    : { by: "ticker", descending: false };
 }
 
 /** Missing values go last in either direction. */
-const comparing = ({ by, descending }) => (a, b) =>
-  (a[by] === null) - (b[by] === null) || ((a[by] > b[by]) - (a[by] < b[by])) * (descending ? -1 : 1);
+const comparing =
+  ({ by, descending }) =>
+  (a, b) =>
+    (a[by] === null) - (b[by] === null) ||
+    ((a[by] > b[by]) - (a[by] < b[by])) * (descending ? -1 : 1);
 
 function pager(page, total, turnTo) {
   const step = (label, target) => {
@@ -44,7 +49,11 @@ function pager(page, total, turnTo) {
     return control;
   };
   const span = `${count((page - 1) * PAGE + 1)}–${count(Math.min(page * PAGE, total))} of ${count(total)}`;
-  return el("div.spread.pager", el("span.muted", span), el("div.row", step("Previous", page - 1), step("Next", page + 1)));
+  return el(
+    "div.spread.pager",
+    el("span.muted", span),
+    el("div.row", step("Previous", page - 1), step("Next", page + 1)),
+  );
 }
 
 function refreshAll(tickers) {
@@ -72,14 +81,19 @@ function rows(route, tickers, filter, show, signal) {
       .filter(({ ticker, name }) => `${ticker} ${name ?? ""}`.toLowerCase().includes(wanted))
       .filter(SHOWN[show.value][1])
       .sort(comparing(order));
-    if (!matching.length) return fill(node, empty(`None of your ${plural(tickers.length, "ticker")} matches.`));
-    const page = Math.min(Math.max(parseInt(route.get("page")) || 1, 1), Math.ceil(matching.length / PAGE));
+    if (!matching.length)
+      return fill(node, empty(`None of your ${plural(tickers.length, "ticker")} matches.`));
+    const page = Math.min(
+      Math.max(parseInt(route.get("page")) || 1, 1),
+      Math.ceil(matching.length / PAGE),
+    );
     const shown = matching.slice((page - 1) * PAGE, page * PAGE);
     details.fetchFor(shown);
     fill(
       node,
       table("Watchlist", columns(details, order, go), shown),
-      matching.length > PAGE && pager(page, matching.length, (target) => go(route.get("sort"), target)),
+      matching.length > PAGE &&
+        pager(page, matching.length, (target) => go(route.get("sort"), target)),
     );
   }
 
@@ -92,16 +106,24 @@ function rows(route, tickers, filter, show, signal) {
 
 export function listPanel(route) {
   const filter = text(route, "filter", "Filter", "Symbol or name", { live: true });
-  const show = menu(route, "show", "Show", Object.entries(SHOWN).map(([value, [label]]) => [value, label]));
+  const show = menu(
+    route,
+    "show",
+    "Show",
+    Object.entries(SHOWN).map(([value, [label]]) => [value, label]),
+  );
+  const refresher = el("div");
+  const tools = el("div.controls", { hidden: true }, filter.node, show.node, refresher);
   const load = async (read, { signal }) => {
     const { tickers } = await read("/tickers");
+    tools.hidden = !tickers.length;
+    fill(refresher, refreshAll(tickers));
     if (!tickers.length) return welcome(await read("/health"));
     return [
-      el("div.spread", el("div.controls", filter.node, show.node), refreshAll(tickers)),
       rows(route, tickers, filter, show, signal),
       el("p.hint", GUIDE),
       csvLinks(["Watchlist", "/tickers"], ["Forecasts", "/forecast"], ["Briefing", "/briefing"]),
     ];
   };
-  return panel(route, { title: "Your tickers", load });
+  return panel(route, { title: "Your tickers", tools: [tools], load });
 }

@@ -7,5 +7,9 @@ import { listPanel } from "./list.js";
 
 export function view(route) {
   acceptDroppedFiles(route.signal);
-  return [el("div.spread", el("h1", "Watchlist"), addForm()), briefingPanel(route), listPanel(route)];
+  return [
+    el("div.spread", el("h1", "Watchlist"), addForm()),
+    briefingPanel(route),
+    listPanel(route),
+  ];
 }

@@ -10,7 +10,8 @@ const SIMULATED = ["ALDER", "BIRCH", "CEDAR", "MAPLE", "ROWAN"];
 
 async function simulate() {
   try {
-    for (const [index, symbol] of SIMULATED.entries()) await post("/simulations", { symbol, seed: index + 1 });
+    for (const [index, symbol] of SIMULATED.entries())
+      await post("/simulations", { symbol, seed: index + 1 });
   } finally {
     announceChange();
   }
