@@ -45,6 +45,9 @@ export const signedPercent = (share, digits = 1) =>
 export const plural = (amount, noun) => `${count(amount)} ${noun}${amount === 1 ? "" : "s"}`;
 export const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
 
+/** The items of a typed list. */
+export const listed = (text) => text.split(/[\s,;]+/).filter(Boolean);
+
 const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
 
 // Dates are local to the exchange, so they are cut as text and never meet the reader's time zone.

@@ -1,7 +1,7 @@
 // What moves the watchlist together, and where a portfolio's risk lies.
 import { explainedChart, loadingsHeatMap, readings } from "../charts/components.js";
 import { el } from "../dom.js";
-import { count, day, percent, plural } from "../format.js";
+import { count, day, listed, percent, plural } from "../format.js";
 import { tickerLink } from "../route.js";
 import { figures, reasons, skippedTickers } from "../ui/figures.js";
 import { card, panel } from "../ui/panel.js";
@@ -22,11 +22,7 @@ const HOLDINGS =
 
 /** "AAPL 60%, TLT: 40" as the API wants it. */
 const asWeights = (typed) =>
-  typed
-    .replaceAll("%", "")
-    .replace(/([^\s,:;]+)[\s:]+(-?[\d.]+)(?=[\s,;]|$)/g, "$1:$2")
-    .split(/[\s,;]+/)
-    .filter(Boolean);
+  listed(typed.replaceAll("%", "").replace(/([^\s,:;]+)[\s:]+(-?[\d.]+)(?=[\s,;]|$)/g, "$1:$2"));
 
 /** Real tickers if there are two, and else simulated ones: the API mixes them only on request. */
 function comparable(tickers) {
@@ -84,7 +80,7 @@ export function view(route) {
   async function load(read) {
     const { tickers } = await read("/tickers");
     const group = comparable(tickers);
-    const named = only.value.split(/[\s,;]+/).filter(Boolean);
+    const named = listed(only.value);
     if ((named.length || group.length) < 2) {
       const text = `Comparing needs two real tickers, or two simulated ones, with ${LEAST_BARS} days of prices each.`;
       return empty(text, el("a", { href: "#/" }, "Add tickers"));

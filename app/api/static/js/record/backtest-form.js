@@ -4,7 +4,7 @@ import { post } from "../api.js";
 import { announceChange } from "../changes.js";
 import { isoDate, monthsBefore } from "../dates.js";
 import { el, fill } from "../dom.js";
-import { percent } from "../format.js";
+import { listed, percent } from "../format.js";
 import { field, select, whileBusy } from "../ui/controls.js";
 import { card } from "../ui/panel.js";
 import { empty, problem } from "../ui/states.js";
@@ -44,7 +44,7 @@ export function backtestForm(route, tickers) {
   const outcome = el("div");
 
   async function run() {
-    const named = symbols.value.split(/[\s,;]+/).filter(Boolean);
+    const named = listed(symbols.value);
     const request = {
       start: start.value,
       model: model.value,
