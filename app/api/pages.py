@@ -3,9 +3,10 @@
 from importlib.util import find_spec
 from pathlib import Path
 
-from fastapi import FastAPI
+from fastapi import FastAPI, Response
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
+from starlette.types import Scope
 
 from app.api.openapi import describe
 
@@ -16,6 +17,15 @@ _PAGE_HEADERS = {
     "img-src 'self' data: blob:; frame-ancestors 'none'; base-uri 'none'; form-action 'self'",
     "Cache-Control": "no-cache",
 }
+
+
+class _Revalidated(StaticFiles):
+    """Otherwise a browser could mix old and new modules after an upgrade."""
+
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers["Cache-Control"] = "no-cache"
+        return response
 
 
 def _package_folder(name: str) -> Path:
@@ -40,7 +50,7 @@ def add_pages(app: FastAPI) -> None:
         return JSONResponse(describe(app))
 
     app.mount(
-        "/static/swagger", StaticFiles(directory=_package_folder("fastapi_swagger") / "resources")
+        "/static/swagger", _Revalidated(directory=_package_folder("fastapi_swagger") / "resources")
     )
-    app.mount("/static/plotly", StaticFiles(directory=_package_folder("plotly") / "package_data"))
-    app.mount("/static", StaticFiles(directory=STATIC))
+    app.mount("/static/plotly", _Revalidated(directory=_package_folder("plotly") / "package_data"))
+    app.mount("/static", _Revalidated(directory=STATIC))

@@ -23,6 +23,8 @@ from app.services.series import Series, each_series, ticker_rows
 from app.services.trends import quarters_of
 from app.services.watchlist import is_stale, this_hour
 
+# The last move of a ticker that is further behind the others is history.
+_STILL_NEWS = timedelta(days=7)
 _RECENT, _USUAL = 5, 60
 _WILDER, _CALMER = 1.75, 0.4
 # A line through a quarter's first few bars flips almost daily.
@@ -37,53 +39,59 @@ class _News(NamedTuple):
 
 async def briefing(ctx: Context, request: WatchlistQuery) -> Briefing:
     rows, now = await ticker_rows(ctx, request.tickers), this_hour(ctx)
-    served = await models_for(ctx, rows, ForecastQuery(wait=0), may_train=False)
+    if not rows:
+        return Briefing(as_of=None, summary="The watchlist is empty. Add a ticker.", items=[])
+    news = await asyncio.to_thread(lambda: {row.ticker: list(_troubles(row, now)) for row in rows})
+    as_of = max(row.last_date for row in rows)
+    current = [row for row in rows if as_of - row.last_date <= _STILL_NEWS]
+    served = await models_for(ctx, current, ForecastQuery(wait=0), may_train=False)
     next_day = select(published.c.ticker, published.c.origin, published.c.quantiles).where(
-        published.c.horizon == 1, published.c.origin >= now.date() - timedelta(days=14)
+        published.c.horizon == 1, published.c.origin >= as_of - 2 * _STILL_NEWS
     )
     bands = {(row.ticker, row.origin): row.quantiles for row in await ctx.db.rows(next_day)}
-    by_symbol, ranked = {row.ticker: row for row in rows}, []
-    async for series in each_series(ctx, rows):
-        row = by_symbol[series.symbol]
-        band = bands.get((row.ticker, series.bars.date[-2:][0].item()))
-        for news in await asyncio.to_thread(
-            list, _news(series, row, served[row.ticker], band, now)
-        ):
-            item = Item(ticker=row.ticker, kind=news.kind, date=row.last_date, text=news.text)
-            ranked.append(((get_args(Kind).index(news.kind), -news.size), item))
-    items = [item for _, item in sorted(ranked, key=lambda pair: pair[0])]
-    as_of = max((row.last_date for row in rows), default=None)
+    async for series in each_series(ctx, current):
+        band = bands.get((series.symbol, series.bars.date[-2:][0].item()))
+        moves = _moves(series, served[series.symbol], band)
+        news[series.symbol] += await asyncio.to_thread(list, moves)
+
+    found = [(row, one) for row in rows for one in news[row.ticker]]
+    found.sort(key=lambda pair: (get_args(Kind).index(pair[1].kind), -pair[1].size))
+    items = [
+        Item(ticker=row.ticker, kind=one.kind, date=row.last_date, text=one.text)
+        for row, one in found
+    ]
     return Briefing(as_of=as_of, summary=_summary(len(rows), items), items=items)
 
 
 def _summary(tracked: int, items: list[Item]) -> str:
-    if not tracked:
-        return "The watchlist is empty. Add a ticker to get a briefing."
-    if not items:
-        return "Nothing unusual happened on the last trading day."
-    return f"There is news on {len({item.ticker for item in items})} of {tracked} tickers."
+    troubled = {item.ticker for item in items if item.kind in ("failed", "stale")}
+    moved = {item.ticker for item in items if item.kind not in ("failed", "stale")}
+    news = (
+        f"There is news on {len(moved)} of {tracked} tickers."
+        if moved
+        else "Nothing unusual happened on the last trading day."
+    )
+    return f"{news} Prices may be out of date for {len(troubled)}." if troubled else news
 
 
-def _news(
-    series: Series, row: AnyRow, served: Served, band: list[float] | None, now: datetime
-) -> Iterator[_News]:
-    symbol, bars = series.symbol, series.bars
+def _troubles(row: AnyRow, now: datetime) -> Iterator[_News]:
     if row.last_error:
-        yield _News("failed", f"The last refresh of {symbol} had a problem: {row.last_error}")
-    if is_stale(symbol, series.calendar_name, row.last_date, now):
-        text = (
-            f"{symbol} has had no new price since {row.last_date}, so its figures are out of date."
-        )
-        yield _News("stale", text)
-    if len(bars) < 2:
+        yield _News("failed", f"The last refresh of {row.ticker} had a problem: {row.last_error}")
+    if is_stale(row.ticker, row.calendar, row.last_date, now):
+        yield _News("stale", f"{row.ticker} has had no new price since {row.last_date}.")
+
+
+def _moves(series: Series, served: Served, band: list[float] | None) -> Iterator[_News]:
+    if len(series.bars) < 2:
         return
+    yesterday, today = series.bars.date[-2:].tolist()
     for action in series.actions:
-        if action.kind == "split" and bars.date[-2].item() < action.date <= row.last_date:
+        if action.kind == "split" and yesterday < action.date <= today:
             ratio = f"{action.value:g}-for-1" if action.value > 1 else f"1-for-{1 / action.value:g}"
-            text = f"{symbol} split {ratio} on {action.date}, and earlier prices were adjusted."
+            text = f"{series.symbol} split {ratio} on {action.date}; earlier prices were adjusted."
             yield _News("split", text)
     yield from _trend_flip(series)
-    if (bars.close[-_USUAL - _RECENT - 2 :] > 0).all():
+    if (series.bars.close[-_USUAL - _RECENT - 2 :] > 0).all():
         yield from _volatility_shift(series)
         yield from _move_outside_band(series, served, band)
 

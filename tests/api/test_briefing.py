@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from tests.generated import bars_of, random_walk
+from tests.generated import bars_of
 
 
 def test_news_is_ranked_and_a_quiet_ticker_has_none(lite):
@@ -11,7 +11,7 @@ def test_news_is_ranked_and_a_quiet_ticker_has_none(lite):
     lite.upload("QUIET", bars_of([*wiggle[:-1], wiggle[-2]]))
     lite.upload("DROP", bars_of([*wiggle[:-1], wiggle[-2] * 0.9]))
     lite.upload("FLIP", bars_of([*np.linspace(100, 100.01, 29), 99]))
-    lite.upload("OLD", random_walk(5, end="2024-06-03"))
+    lite.upload("OLD", bars_of([*wiggle[:-1], wiggle[-2] * 0.9], end="2024-06-03"))
     items = lite.read("/briefing")["items"]
     assert [(item["ticker"], item["kind"]) for item in items] == [
         ("DROP", "outside_band"),
