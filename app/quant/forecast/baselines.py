@@ -24,7 +24,7 @@ class FixedBand:
     ) -> Floats:
         squares = np.cumsum(daily_returns(history.bars.close) ** 2)
         daily = np.maximum(squares[origins] / (origins + 1), MIN_VARIANCE)
-        return np.multiply.outer(np.sqrt(np.outer(daily, horizons)), NORMAL)
+        return _normal_bands(daily[:, None] * np.array(horizons, float))
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,12 @@ class Ewma:
     ) -> Floats:
         returns = daily_returns(history.bars.close)
         now, usual = variance(returns, 11)[origins], variance(returns, 500)[origins]
-        return np.multiply.outer(np.sqrt(reverting_variance(now, usual, 30, horizons)), NORMAL)
+        return _normal_bands(reverting_variance(now, usual, 30, horizons))
+
+
+def _normal_bands(variances: Floats) -> Floats:
+    bands: Floats = np.sqrt(variances)[..., None] * NORMAL
+    return bands
 
 
 BaselineName = Literal["fixed_band", "ewma"]

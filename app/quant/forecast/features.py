@@ -4,67 +4,99 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from app.arrays import Days, Floats, Vector
+from app.arrays import Floats, Vector
 from app.bars import Bars
+from app.quant.forecast.earnings import earnings_inputs
 from app.quant.forecast.interface import History
 from app.quant.forecast.market import Market, mood_of
-from app.quant.forecast.series import daily_returns, decayed_sum, ewma, variance
+from app.quant.forecast.series import daily_returns, ewma, variance
 
-QUARTER_DAYS = 91
-MAX_INPUT = 5
+MAX_INPUT, MAX_MOVE = 5, 6
+MEAN_SIZE = 0.72  # a daily return's usual size, in standard deviations
+TINY = 1e-6
 
 
 @dataclass(frozen=True)
 class Features:
-    inputs: Floats  # (feature, bar)
-    now: Floats  # daily variance at each bar
-    usual: Floats  # and over recent years
+    inputs: Floats  # shaped (feature, bar), each near zero and of about unit size
+    now: Floats  # the daily variance of recent weeks and months
+    usual: Floats  # and of recent years
 
 
 def features_of(history: History, market: Market) -> Features:
     bars = history.bars
-    returns = daily_returns(bars.close)
+    returns = daily_returns(bars.close).astype(np.float32)
     fast, recent, season, half_year, usual = (variance(returns, h) for h in (3, 10, 40, 120, 500))
     now = (recent + half_year) / 2
     scale = np.sqrt(now)
-    move = returns / np.append(scale[0], scale[:-1])
-    size = np.abs(move).clip(max=6)
-    inputs = np.vstack(
-        [
-            move / 2,
-            size - 0.7,
-            np.log(np.array([fast, recent, season, usual]) / now),
-            np.log(scale / 0.02).clip(-2, 2) / 2,
-            3 * ewma(move, 4),
-            _against_its_past(_true_range(bars, returns)),
-            _against_its_past(bars.volume),
-            market.mood_at(history.closed_at, mood_of(returns)),
-            _quarterly_echo(bars.date, size - ewma(size, 20)),
-        ]
-    )
-    return Features(inputs.clip(-MAX_INPUT, MAX_INPUT).astype(np.float32), now, usual)
+    move = returns / _day_before(scale)
+    size = np.minimum(np.abs(move), MAX_MOVE)
+    gap = np.minimum(_overnight_gap(bars) / _day_before(scale), MAX_MOVE)
+    swing = _swing(bars, np.abs(returns))
+    volume_surprise, volume_trend = _volume(bars.volume)
+    mood = market.mood_at(history.closed_at, mood_of(returns))
+    own_news = gap + size / (1 + np.abs(mood[0]) / 2)
+    weekday = (bars.date.astype(np.intp) + 3) % 7
+    rows = [
+        move / 2,
+        3 * ewma(move, 4),
+        size - MEAN_SIZE,
+        gap - 0.3,
+        *(np.log(other / now) for other in (fast, recent, season, usual)),
+        np.log(scale / 0.02).clip(-2, 2) / 2,
+        *(2 * np.log((ewma(swing, h) + TINY) / (MEAN_SIZE * scale)) for h in (1, 5, 20, 100)),
+        2 * volume_surprise,
+        3 * volume_trend,
+        weekday == 0,
+        weekday == 4,
+        *mood,
+        *earnings_inputs(bars.date, volume_surprise, own_news),
+    ]
+    inputs = np.array(rows, np.float32)
+    return Features(inputs.clip(-MAX_INPUT, MAX_INPUT, out=inputs), now, usual)
 
 
-def _true_range(bars: Bars, returns: Vector) -> Vector:
-    sound = (bars.low > 0) & (bars.low < bars.high) & (bars.high < np.inf)
-    high, low = (
-        np.log(np.where(sound, edge, np.nan)) - np.log(bars.close) for edge in (bars.high, bars.low)
-    )
-    return np.subtract(np.maximum(high, -returns), np.minimum(low, -returns))
+def _day_before(values: Floats) -> Floats:
+    return np.append(values[:1], values[:-1])
 
 
-def _against_its_past(values: Vector) -> Floats:
-    known = values > 0
-    logs = np.log(np.where(known, values, 1))
-    pair = np.array([logs, known])
-    short, long = (np.divide(*(decayed_sum(pair, decay) + 1e-9)) for decay in (0.87, 0.99))
-    return np.multiply([logs - long, 2 * (short - long)], known)
+def _log(values: Vector) -> Vector:
+    """NaN for whatever can't be a price or a volume."""
+    return np.log(np.where((values > 0) & (values < np.inf), values, np.nan))
 
 
-def _quarterly_echo(dates: Days, surprise: Floats) -> Floats:
-    day = np.diff(dates, prepend=dates[:1]).astype(np.intp).clip(max=QUARTER_DAYS).cumsum()
-    by_day = np.zeros(day[-1] + 9 * QUARTER_DAYS)
-    for quarters in range(1, 9):
-        by_day[day + quarters * QUARTER_DAYS] += surprise
-    total = by_day.cumsum()
-    return np.array([(total[day + ahead] - total[day]) / 4 / ahead**0.5 for ahead in (1, 7, 14)])
+def _known_mean(values: Floats, half_life: float) -> Floats:
+    """The running mean of the values that are not NaN."""
+    known = ~np.isnan(values)
+    total, weight = ewma(np.array([np.where(known, values, 0), known], np.float32), half_life)
+    mean: Floats = total / np.maximum(weight, TINY)
+    return mean
+
+
+def _overnight_gap(bars: Bars) -> Floats:
+    """The size of the move from the last close to an open that lies within its own bar."""
+    gap = np.abs(_log(bars.open) - _day_before(np.log(bars.close)))
+    sound = (bars.low <= bars.open) & (bars.open <= bars.high) & (gap < 1)
+    return np.where(sound, gap, 0).astype(np.float32)
+
+
+def _swing(bars: Bars, size: Floats) -> Floats:
+    """The high-low range, a steadier measure than the return's size, rescaled to match that.
+
+    The size itself stands in where the range is missing or makes no sense.
+    """
+    span = _log(bars.high) - _log(bars.low)
+    sound = (span > 0) & (span < 2)
+    matched_size, matched_span = ewma(np.where(sound, [size, span], 0).astype(np.float32), 250)
+    rescaled = span * matched_size / np.maximum(matched_span, TINY)
+    return np.where(sound, rescaled, size).astype(np.float32)
+
+
+def _volume(volume: Vector) -> tuple[Floats, Floats]:
+    """Log volume against its last weeks, and those against its last year; zero where unknown."""
+    logs = _log(volume)
+    known = ~np.isnan(logs)
+    logs -= logs[known.argmax()]  # so that an empty past reads as the first known volume
+    surprise = logs - _day_before(_known_mean(logs, 10))
+    trend = _known_mean(logs, 20) - _known_mean(logs, 250)
+    return np.where(known, surprise, 0).clip(-2, 2).astype(np.float32), trend * known

@@ -44,7 +44,8 @@ class Garch:
         added = self.omega * (left.cumsum() - left)
         total = np.outer(tomorrow, left.cumsum()[days - 1]) + added.cumsum()[days - 1]
         shape = stdtrit(self.nu, LEVELS) * np.sqrt((self.nu - 2) / self.nu)
-        return np.divide(self.mu * days[:, None] + np.sqrt(total)[..., None] * shape, PERCENT)
+        in_percent: Floats = self.mu * days[:, None] + np.sqrt(total)[..., None] * shape
+        return in_percent / PERCENT
 
 
 def fit_garch(history: History, until: np.datetime64 | None) -> Garch:

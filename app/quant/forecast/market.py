@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from app.arrays import Floats, Moments, Vector
+from app.arrays import Floats, Moments
 from app.quant.forecast.interface import History
 from app.quant.forecast.series import daily_returns, ewma, variance
 
@@ -28,7 +28,7 @@ class Market:
         return np.where(totals[-1] > 0, totals[:-1] / np.maximum(totals[-1], 1), own)
 
 
-def mood_of(returns: Vector) -> Floats:
+def mood_of(returns: Floats) -> Floats:
     """Shaped (MOODS, bar): the day's move, the recent trend, and volatility against its past."""
     fast, recent, slow = (variance(returns, half_life) for half_life in (3, 20, 250))
     move = returns / np.sqrt(recent)

@@ -1,4 +1,4 @@
-"""One LSTM for all tickers, which forecasts the spread of the coming returns."""
+"""One LSTM model for all tickers, which forecasts the spread of the coming returns."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,83 +7,123 @@ from typing import Self
 
 import numpy as np
 
-from app.arrays import Floats, Indices, NamedArrays, Vector
+from app.arrays import Floats, Indices, Matrix, NamedArrays, Vector
 from app.errors import BadInput
-from app.quant.forecast.baselines import NORMAL
+from app.quant.forecast.bands import KNOTS, RECORD_BARS, fit_shape, offsets, record_factor
+from app.quant.forecast.examples import (
+    SCORED,
+    WARM_UP,
+    Examples,
+    drift_unit,
+    examples_of,
+    first_guess,
+)
 from app.quant.forecast.features import features_of
-from app.quant.forecast.interface import LEVELS, MIN_BARS, History
+from app.quant.forecast.interface import MIN_BARS, History
 from app.quant.forecast.market import Market, market_of
-from app.quant.forecast.series import outcomes, reverting_variance
-from app.quant.neural.network import Loss, Network
+from app.quant.forecast.series import outcomes
+from app.quant.neural.network import Network
 from app.quant.neural.training import Schedule, train
 
-KNOTS = (1, 5, 10, 20, 60, 250)
-WARM_UP, SCORED, BATCH = 24, 40, 32
 MIN_TRAINING_BARS = 150
-BASIS = np.array([np.ones(9), np.sign(NORMAL) / 2, (np.abs(NORMAL) - 1.2) / 2], np.float32).T
+NETWORKS, HIDDEN = 3, 16
+MAX_STEPS, BARS_PER_STEP = 700, 100
+PEAK_RATE, WEIGHT_DECAY = 0.015, 0.5
+SHAPE_SEQUENCES = 2000
+CURVE_POINTS = 100
+MAX_CORRECTION = 2.0  # in log volatility
+MAX_VOLATILITY = 0.5 * np.sqrt(KNOTS)  # absurd prices must not overflow a band
 
 
 @dataclass(frozen=True)
 class PooledLstm:
-    network: Network
-    loss_curve: Vector
+    networks: tuple[Network, ...]
+    shape: Matrix
+    drift: float
+    loss_curve: Vector  # in equal spans of the training steps, averaged over the networks
 
     def predict(
         self, history: History, market: Market, origins: Indices, horizons: Sequence[int]
     ) -> Floats:
+        if not len(origins):
+            return offsets(np.empty((0, *self.shape.shape)), horizons)
         features = features_of(history, market)
-        blocks, block = np.unique(origins // SCORED, return_inverse=True)
-        bars = (blocks * SCORED + np.arange(-WARM_UP, SCORED)[:, None]).clip(
-            0, len(history.bars) - 1
-        )
-        network = Network(*(array.astype(float) for array in self.network))
-        outputs = network.predict(features.inputs[:, bars].swapaxes(0, 1), SCORED)
-        outputs = outputs[origins % SCORED, :, block].reshape(len(origins), len(KNOTS), 3)
-        unit = reverting_variance(features.now[origins], features.usual[origins], 60, KNOTS)
-        reach = np.maximum.accumulate(outputs @ BASIS.T + np.log(unit)[..., None] / 2, axis=1)
-        mix = [np.interp(np.log(horizons), np.log(KNOTS), row) for row in np.eye(len(KNOTS))]
-        return np.sort(np.exp(np.transpose(mix) @ reach) * NORMAL)
+        # Earlier origins are forecast too: their outcomes calibrate the ones asked for.
+        span = np.arange(max(origins[0] - RECORD_BARS - KNOTS[-1], MIN_BARS - 1), origins[-1] + 1)
+        volatility = first_guess(features, span) * self._corrections(features.inputs, span)
+        drift = self.drift * drift_unit(features)[span, None]
+        errors = (outcomes(history.bars.close, span, KNOTS) - drift * KNOTS) / volatility
+        volatility *= record_factor(errors, self.shape)
+        asked = origins - span[0]
+        median: Floats = drift[asked] * np.array(horizons)
+        reach = np.minimum(volatility[asked], MAX_VOLATILITY)[..., None] * self.shape
+        return offsets(reach, horizons) + median[..., None]
+
+    def _corrections(self, inputs: Floats, span: Indices) -> Floats:
+        """Runs the bars in fixed blocks, each from a fresh state, as in training.
+
+        Blocks are set by bar number, and float64 hides the batch's size, so an origin gets the
+        same answer alone as among thousands.
+        """
+        starts = np.arange(span[0] - span[0] % SCORED, span[-1] + 1, SCORED)
+        bars = np.arange(-WARM_UP, SCORED)[:, None] + starts
+        networks = [Network(*(array.astype(float) for array in one)) for one in self.networks]
+        blocks = _correction(networks, inputs.take(bars, axis=1, mode="clip").swapaxes(0, 1))
+        return blocks[span % SCORED, :, (span - starts[0]) // SCORED]
 
     def to_arrays(self) -> NamedArrays:
-        return {**self.network._asdict(), "loss_curve": self.loss_curve}
+        return {
+            "gates": np.array([network.gates for network in self.networks]),
+            "heads": np.array([network.head for network in self.networks]),
+            "shape": self.shape,
+            "drift": np.array([self.drift]),
+            "loss_curve": self.loss_curve,
+        }
 
     @classmethod
     def from_arrays(cls, arrays: NamedArrays) -> Self:
-        return cls(Network(arrays["gates"], arrays["head"]), arrays["loss_curve"])
+        networks = tuple(map(Network, arrays["gates"], arrays["heads"]))
+        return cls(networks, arrays["shape"], arrays["drift"].item(), arrays["loss_curve"])
 
 
 def fit_pooled(pool: Sequence[History], until: np.datetime64 | None, seed: int) -> PooledLstm:
-    pool = [history.before(until) for history in pool]
-    market = market_of(pool)
-    pool = [history for history in pool if len(history.bars) >= MIN_TRAINING_BARS]
-    if not pool:
+    """Trains on the bars dated before `until`, or on all of them."""
+    known = [history.before(until) for history in pool]
+    usable = [history for history in known if len(history.bars) >= MIN_TRAINING_BARS]
+    if not usable:
+        before = "" if until is None else f" before {until}"
         raise BadInput(
-            f"Training needs a ticker with {MIN_TRAINING_BARS} bars. Add a longer history."
+            f"Training needs a ticker with {MIN_TRAINING_BARS} bars{before}. Add a longer history."
         )
-    inputs, targets, starts, offset = [], [], [], 0
-    for history in pool:
-        features, count = features_of(history, market), len(history.bars)
-        unit = np.sqrt(reverting_variance(features.now, features.usual, 60, KNOTS))
-        inputs.append(features.inputs.T)
-        targets.append(outcomes(history.bars.close, np.arange(count), KNOTS) / unit)
-        starts.append(offset + np.arange(MIN_BARS - WARM_UP, count - WARM_UP - SCORED))
-        offset += count
-    x, y, first = np.vstack(inputs), np.vstack(targets).astype(np.float32), np.hstack(starts)
-    rng = np.random.default_rng(seed)
-
-    def draw() -> tuple[Floats, Loss]:
-        rows = rng.choice(first, BATCH) + np.arange(WARM_UP + SCORED)[:, None]
-        return x[rows].swapaxes(1, 2), partial(_loss, y[rows[WARM_UP:]].swapaxes(1, 2))
-
-    network = Network.initial(x.shape[1], 16, 3 * len(KNOTS), rng)
-    steps = int(np.clip(len(first) // 100, 20, 1000))
-    return PooledLstm(network, train(network, draw, SCORED, Schedule(steps, 5e-3, 0.1)))
+    examples, rng = examples_of(usable, market_of(known)), np.random.default_rng(seed)
+    # A small pool gets few steps, or the network would learn it by heart.
+    steps = min(max(len(examples.starts) // BARS_PER_STEP, 8), MAX_STEPS)
+    schedule = Schedule(steps, PEAK_RATE, WEIGHT_DECAY)
+    width = examples.inputs.shape[1]
+    networks = tuple(Network.initial(width, HIDDEN, len(KNOTS), rng) for _ in range(NETWORKS))
+    losses = [train(one, partial(examples.draw, rng), SCORED, schedule) for one in networks]
+    spans = np.array_split(np.array(losses), min(steps, CURVE_POINTS), axis=1)
+    # Tickers move together, so many of them are worth far fewer independent histories.
+    days = max(len(history.bars) for history in usable) * len(usable) ** 0.5
+    shape = fit_shape(_training_errors(networks, examples, rng), days)
+    return PooledLstm(networks, shape, examples.drift, np.array([span.mean() for span in spans]))
 
 
-def _loss(targets: Floats, outputs: Floats) -> tuple[float, Floats]:
-    known = np.isfinite(targets)[:, :, None]
-    shape = NORMAL.astype(np.float32)[:, None]
-    quantiles = np.exp(BASIS @ outputs.reshape(SCORED, len(KNOTS), 3, -1)) * shape
-    miss = np.nan_to_num(targets).clip(-30, 30)[:, :, None] - quantiles
-    slope = ((miss < 0) - LEVELS.astype(np.float32)[:, None]) * known / miss.size
-    return -float(np.vdot(slope, miss)), (BASIS.T @ (slope * quantiles)).reshape(outputs.shape)
+def _correction(networks: Sequence[Network], inputs: Floats) -> Floats:
+    """The factor on the first guess, shaped (scored step, knot, sequence)."""
+    mean = np.mean([network.predict(inputs, SCORED) for network in networks], axis=0)
+    factor: Floats = np.exp(mean.clip(-MAX_CORRECTION, MAX_CORRECTION))
+    return factor
+
+
+def _training_errors(
+    networks: Sequence[Network], examples: Examples, rng: np.random.Generator
+) -> Floats:
+    """A sample of outcomes over their forecast volatility, shaped (row, knot)."""
+    rows = examples.sequences(min(SHAPE_SEQUENCES, len(examples.starts) // 4), rng)
+    errors = [
+        examples.moves[part[WARM_UP:]]
+        / _correction(networks, examples.inputs[part].swapaxes(1, 2)).swapaxes(1, 2)
+        for part in np.array_split(rows, rows.shape[1] // 256 + 1, axis=1)
+    ]
+    return np.concatenate(errors, axis=1).reshape(-1, len(KNOTS))

@@ -18,6 +18,7 @@ Interval = tuple[float, float]  # 95%
 HORIZONS_PER_BLOCK = 3
 MIN_BLOCK_DAYS = 10
 MIN_BLOCKS, MAX_BLOCKS = 5, 40
+ROUNDING = 1e-6  # equal forecasts differ by less, and that is no gain however steady it is
 
 
 class Losses(NamedTuple):
@@ -54,7 +55,8 @@ class RecordScores:
 def pinball(outcome: Floats, quantiles: Floats) -> Floats:
     """The loss of each row, averaged over the levels on the last axis of `quantiles`."""
     miss = outcome[..., None] - quantiles
-    return np.divide(miss @ LEVELS - np.minimum(miss, 0) @ np.ones(len(LEVELS)), len(LEVELS))
+    total: Floats = miss @ LEVELS - np.minimum(miss, 0) @ np.ones(len(LEVELS))
+    return total / len(LEVELS)
 
 
 def band(quantiles: Floats, percent: int) -> tuple[Floats, Floats]:
@@ -84,6 +86,7 @@ def compare(groups: Sequence[Losses], horizon: int) -> Comparison:
     margin = _margin(np.concatenate(days), np.concatenate(errors) / len(errors), horizon)
     if margin is None:
         return Comparison(math.exp(centre), None, "too_little_data")
+    margin = max(margin, ROUNDING)
     low, high = math.exp(centre - margin), math.exp(centre + margin)
     verdict: Verdict = "better" if high < 1 else "worse" if low > 1 else "no_better"
     return Comparison(math.exp(centre), (low, high), verdict)

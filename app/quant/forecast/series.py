@@ -21,7 +21,8 @@ def outcomes(close: Vector, origins: Indices, horizons: Sequence[int]) -> Matrix
     """The log returns that followed, shaped (origin, horizon); NaN past the last bar."""
     log_close = np.append(np.log(close), np.nan)
     ends = np.minimum(origins[:, None] + np.array(horizons), len(close))
-    return np.subtract(log_close[ends], log_close[origins, None])
+    moves: Matrix = log_close[ends] - log_close[origins, None]
+    return moves
 
 
 def decayed_sum(values: Floats, decay: float) -> Floats:
@@ -36,11 +37,13 @@ def decayed_sum(values: Floats, decay: float) -> Floats:
 def ewma(values: Floats, half_life: float) -> Floats:
     """The exponentially weighted mean, with weights that sum to one from the first bar on."""
     decay = 0.5 ** (1 / half_life)
-    weight = -np.expm1(np.log(decay) * np.arange(1, values.shape[-1] + 1)) / (1 - decay)
-    return np.divide(decayed_sum(values, decay), weight)
+    mean: Floats = decayed_sum(values, decay) * (1 - decay)
+    early = mean[..., : int(55 * half_life)]  # later, the missing weight is lost in rounding
+    early /= -np.expm1(np.log(decay) * np.arange(1, early.shape[-1] + 1))
+    return mean
 
 
-def variance(returns: Vector, half_life: float) -> Floats:
+def variance(returns: Floats, half_life: float) -> Floats:
     return np.maximum(ewma(returns**2, half_life), MIN_VARIANCE)
 
 

@@ -1,0 +1,65 @@
+"""From volatility to calibrated bands that widen with the horizon."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from app.arrays import Floats, Matrix
+from app.quant.forecast.baselines import NORMAL
+from app.quant.forecast.interface import LEVELS, MEDIAN
+
+KNOTS = (1, 5, 10, 20, 60, 250)  # the horizons that are modelled; the rest lie between them
+RECORD_BARS = 500
+EDGES = np.delete(np.arange(len(LEVELS)), MEDIAN)
+SIDES = np.sign(NORMAL[EDGES])
+EXPECTED_CROSSINGS = np.minimum(LEVELS, 1 - LEVELS)[EDGES].sum()
+# Errors on unseen years are larger than those in training, and most so in the tails.
+UNSEEN_ALLOWANCE = 1 + 0.025 * np.abs(NORMAL[EDGES])
+MAX_ERROR = 5  # the first move after flat prices is endlessly many standard deviations
+MIN_GROWTH = 0.2  # an edge moves out at least as horizon^0.2; a random walk's does as horizon^0.5
+
+
+def fit_shape(errors: Floats, independent_days: float) -> Matrix:
+    """Each edge's distance from the median in standard deviations, shaped (knot, edge).
+
+    `errors` is shaped (row, knot), with NaN where unknown. Skew is halved, as it lasts less well
+    than width, and the normal curve fills in where there are few independent outcomes.
+    """
+    shape = np.tile(np.abs(NORMAL[EDGES]), (len(KNOTS), 1))
+    for row, column, horizon in zip(shape, errors.T, KNOTS, strict=True):
+        if len(known := column[np.isfinite(column)]):
+            quantiles = np.quantile(known.clip(-MAX_ERROR, MAX_ERROR), LEVELS)
+            reach = np.abs(quantiles[EDGES] - quantiles[MEDIAN])
+            trust = independent_days / (independent_days + 100 * horizon)
+            row += trust * (0.75 * reach + 0.25 * reach[::-1] - row)
+    shape *= UNSEEN_ALLOWANCE
+    return shape
+
+
+def record_factor(errors: Floats, shape: Matrix) -> Floats:
+    """How far to widen a ticker's bands, given the edges that its last outcomes crossed.
+
+    Both `errors` and the answer are shaped (consecutive origin, knot). An outcome counts from
+    the bar that settles it, for RECORD_BARS bars.
+    """
+    crossed = (errors[..., None] * SIDES > shape).sum(axis=-1)
+    total = np.cumsum(crossed - EXPECTED_CROSSINGS, axis=0)
+    total = np.vstack([np.zeros(len(KNOTS)), total])
+    settled = (np.arange(1, len(total))[:, None] - KNOTS).clip(min=0)
+    late, early = (
+        np.take_along_axis(total, (settled - n).clip(min=0), 0) for n in (0, RECORD_BARS)
+    )
+    # A gain near 0.7 would undo a steady error in full; overlapping outcomes earn less trust.
+    gain = 0.6 * RECORD_BARS / (RECORD_BARS + 40 * np.array(KNOTS))
+    factor: Floats = np.exp(gain * (late - early) / RECORD_BARS)
+    return factor
+
+
+def offsets(reach: Floats, horizons: Sequence[int]) -> Floats:
+    """Quantiles about a zero median at any horizons, from `reach` shaped (origin, knot, edge)."""
+    log_knots, log_horizons = np.log(KNOTS), np.log(horizons)
+    least = MIN_GROWTH * log_knots[:, None]
+    widening = np.maximum.accumulate(np.log(reach) - least, axis=1) + least
+    mix = np.transpose([np.interp(log_horizons, log_knots, row) for row in np.eye(len(KNOTS))])
+    edges: Floats = np.exp(mix @ widening) * SIDES
+    return np.insert(edges, MEDIAN, 0, axis=-1)
