@@ -93,7 +93,7 @@ async def _attend(ctx: Context, attempt: Attempt) -> None:
 
 
 async def _work(ctx: Context, attempt: Attempt) -> None:
-    # If the database is away, nothing can be recorded; the lease runs out and the job is retried.
+    # If even the outcome can't be recorded, the lease runs out and the job is tried again.
     with suppress(DatabaseAway, Superseded):
         try:
             result = await HANDLERS[attempt.kind](ctx, attempt)
@@ -101,8 +101,11 @@ async def _work(ctx: Context, attempt: Attempt) -> None:
                 async with ctx.db.write(changes_answers=False) as tx:
                     await attempt.succeed(tx, result)
             log.info("Job succeeded")
-        except (DatabaseAway, Superseded):
+        except Superseded:
             raise
+        except DatabaseAway as error:
+            log.warning("The database failed this job", cause=str(error))
+            await attempt.hand_back(ctx, counts=not await _outlast_outage(ctx))
         except ComputeDied:
             log.warning("A compute process died", attempt=attempt.number)
             await attempt.hand_back(ctx, counts=True)
@@ -112,3 +115,15 @@ async def _work(ctx: Context, attempt: Attempt) -> None:
         except Exception:
             log.exception("Job crashed")
             await attempt.fail(ctx, "An unexpected error ended this job. See the worker's log.")
+
+
+async def _outlast_outage(ctx: Context) -> bool:
+    """Returns once the database answers: True if it was away, so that the job was not to blame."""
+    was_away = False
+    while True:
+        try:
+            await ctx.db.revision()
+            return was_away
+        except DatabaseAway:
+            was_away = True
+            await asyncio.sleep(1)

@@ -4,6 +4,7 @@ python -m tests.faults.run [--database sqlite|mysql] [--kills 100] [--seed 0] [-
 """
 
 import argparse
+import logging
 import random
 import tempfile
 import time
@@ -166,5 +167,6 @@ if __name__ == "__main__":
     parser.add_argument("--kills", type=int, default=100)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--lease", type=float, default=3, help="seconds; the product's is 15")
+    logging.disable()  # Our own connections break too when MySQL dies.
     with tempfile.TemporaryDirectory() as scratch:
         print(fault_run(Path(scratch), **vars(parser.parse_args())))
