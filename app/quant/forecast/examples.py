@@ -16,7 +16,7 @@ from app.quant.neural.network import Loss
 
 WARM_UP, SCORED, BATCH = 24, 40, 32
 AGE_HALF_LIFE = np.timedelta64(12 * 365, "D")
-MAX_TARGET = 25  # times the first guess, so that one crash can't steer a batch
+MAX_TARGET = 8  # times the first guess, so that one crash can't steer a batch
 MAX_DRIFT_UNIT = 0.02  # past 2% a day, more volatility has not meant more growth
 DRIFT_PRIOR_DAYS = 1000
 
@@ -27,7 +27,7 @@ class Examples:
 
     inputs: Floats  # (bar, feature)
     moves: Floats  # (bar, knot): the log return that followed, less the drift; NaN if unknown
-    variances: Floats  # (bar, knot): the variance that followed; NaN if unknown
+    realised: Floats  # (bar, knot): the volatility that followed; NaN if unknown
     starts: Indices  # where a sequence may begin
     chances: Vector  # cumulative, by start: recent years are drawn more often
     drift: float  # a day's median return, in `drift_unit`s
@@ -39,15 +39,15 @@ class Examples:
 
     def draw(self, rng: np.random.Generator) -> tuple[Floats, Loss]:
         rows = self.sequences(BATCH, rng)
-        inputs, variances = self.inputs.take(rows, 0), self.variances.take(rows[WARM_UP:], 0)
-        return inputs.swapaxes(1, 2), partial(variance_loss, variances.swapaxes(1, 2))
+        inputs, realised = self.inputs.take(rows, 0), self.realised.take(rows[WARM_UP:], 0)
+        return inputs.swapaxes(1, 2), partial(volatility_loss, realised.swapaxes(1, 2).copy())
 
 
-def variance_loss(variances: Floats, log_volatility: Floats) -> tuple[float, Floats]:
-    """The normal log-likelihood, negated: the mean of v/(2σ²) + log σ over the known v."""
-    known = ~np.isnan(variances)
-    ratio = np.where(known, variances, 0) * np.exp(-2 * log_volatility)
-    value = float(ratio.sum() / 2 + np.vdot(log_volatility, known.astype(ratio.dtype)))
+def volatility_loss(realised: Floats, log_volatility: Floats) -> tuple[float, Floats]:
+    """The mean of v/σ + log σ over the known v. It is least where σ is the expected v."""
+    known = np.isfinite(realised).astype(realised.dtype)
+    ratio = np.fmax(realised, 0) * np.exp(-log_volatility)
+    value = float(ratio.sum() + np.vdot(log_volatility, known))
     return value / ratio.size, (known - ratio) / ratio.size
 
 
@@ -63,12 +63,12 @@ def drift_unit(features: Features) -> Vector:
 def examples_of(pool: Sequence[History], market: Market) -> Examples:
     features = [features_of(history, market) for history in pool]
     drift = _drift(pool, features)
-    moves, variances, starts, days, offset = [], [], [], [], 0
+    moves, volatilities, starts, days, offset = [], [], [], [], 0
     for history, own in zip(pool, features, strict=True):
         move, realised = _targets(history.bars.close, own, drift)
         first = np.arange(MIN_BARS - WARM_UP, len(move) - WARM_UP - SCORED + 1)
         moves.append(move)
-        variances.append(realised)
+        volatilities.append(realised)
         starts.append(offset + first)
         days.append(history.bars.date[first])
         offset += len(move)
@@ -76,7 +76,7 @@ def examples_of(pool: Sequence[History], market: Market) -> Examples:
     chances = np.cumsum(0.5 ** ((day.max() - day) / AGE_HALF_LIFE))
     inputs = np.empty((offset, len(features[0].inputs)), np.float32)
     np.concatenate([own.inputs.T for own in features], out=inputs)
-    targets = np.vstack(moves), np.vstack(variances)
+    targets = np.vstack(moves), np.vstack(volatilities)
     return Examples(inputs, *targets, np.concatenate(starts), chances / chances[-1], drift)
 
 
@@ -87,7 +87,9 @@ def _targets(close: Vector, features: Features, drift: float) -> tuple[Floats, F
     squares = np.cumsum(daily_returns(close) ** 2)
     summed = (squares.take(bars[:, None] + KNOTS, mode="clip") - squares[:, None]) / guess**2
     # Summed daily squares are far less noisy than the move's own square, but blind to trends.
-    realised = np.minimum(0.8 * summed + 0.2 * move**2, MAX_TARGET)
+    root = np.sqrt(0.8 * summed + 0.2 * move**2)
+    # The root of a few squares falls short of σ: for one normal return, by a fifth.
+    realised = np.minimum(root / (1 - 0.2 / np.array(KNOTS)), MAX_TARGET)
     return move.astype(np.float32), realised.astype(np.float32)
 
 

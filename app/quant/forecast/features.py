@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from app.arrays import Floats, Vector
+from app.arrays import Days, Floats, Mask, Vector
 from app.bars import Bars
 from app.quant.forecast.earnings import earnings_inputs
 from app.quant.forecast.interface import History
@@ -36,7 +36,6 @@ def features_of(history: History, market: Market) -> Features:
     volume_surprise, volume_trend = _volume(bars.volume)
     mood = market.mood_at(history.closed_at, mood_of(returns))
     own_news = gap + size / (1 + np.abs(mood[0]) / 2)
-    weekday = (bars.date.astype(np.intp) + 3) % 7
     rows = [
         move / 2,
         3 * ewma(move, 4),
@@ -47,8 +46,9 @@ def features_of(history: History, market: Market) -> Features:
         *(2 * np.log((ewma(swing, h) + TINY) / (MEAN_SIZE * scale)) for h in (1, 5, 20, 100)),
         2 * volume_surprise,
         3 * volume_trend,
-        weekday == 0,
-        weekday == 4,
+        *(np.log(2 * ewma(np.minimum(returns, 0) ** 2, h) / now + 0.1) for h in (5, 20)),
+        _drawdown(returns / np.sqrt(usual)),
+        *_calendar(bars.date),
         *mood,
         *earnings_inputs(bars.date, volume_surprise, own_news),
     ]
@@ -71,6 +71,20 @@ def _known_mean(values: Floats, half_life: float) -> Floats:
     total, weight = ewma(np.array([np.where(known, values, 0), known], np.float32), half_life)
     mean: Floats = total / np.maximum(weight, TINY)
     return mean
+
+
+def _drawdown(moves: Floats) -> Floats:
+    """How far the price is under a peak that slowly fades, in a year's standard deviations."""
+    path = np.cumsum(moves + 0.05, dtype=float)
+    fall: Floats = np.maximum.accumulate(path) - path
+    return fall / 16 - 0.3
+
+
+def _calendar(dates: Days) -> list[Mask]:
+    """Mondays, Fridays, and the days before the lull at the end of the year."""
+    day = dates.astype(np.intp)
+    to_new_year = -day % 365.2425
+    return [day % 7 == 4, day % 7 == 1, (to_new_year > 2) & (to_new_year < 15)]
 
 
 def _overnight_gap(bars: Bars) -> Floats:

@@ -9,7 +9,14 @@ import numpy as np
 
 from app.arrays import Floats, Indices, Matrix, NamedArrays, Vector
 from app.errors import BadInput
-from app.quant.forecast.bands import KNOTS, RECORD_BARS, fit_shape, offsets, record_factor
+from app.quant.forecast.bands import (
+    KNOTS,
+    RECORD_BARS,
+    between_knots,
+    calm_factor,
+    fit_shape,
+    record_factor,
+)
 from app.quant.forecast.examples import (
     SCORED,
     WARM_UP,
@@ -19,7 +26,7 @@ from app.quant.forecast.examples import (
     first_guess,
 )
 from app.quant.forecast.features import features_of
-from app.quant.forecast.interface import MIN_BARS, History
+from app.quant.forecast.interface import LEVELS, MIN_BARS, History
 from app.quant.forecast.market import Market, market_of
 from app.quant.forecast.series import outcomes
 from app.quant.neural.network import Network
@@ -46,18 +53,18 @@ class PooledLstm:
         self, history: History, market: Market, origins: Indices, horizons: Sequence[int]
     ) -> Floats:
         if not len(origins):
-            return offsets(np.empty((0, *self.shape.shape)), horizons)
+            return np.empty((0, len(horizons), len(LEVELS)))
         features = features_of(history, market)
         # Earlier origins are forecast too: their outcomes calibrate the ones asked for.
         span = np.arange(max(origins[0] - RECORD_BARS - KNOTS[-1], MIN_BARS - 1), origins[-1] + 1)
         volatility = first_guess(features, span) * self._corrections(features.inputs, span)
-        drift = self.drift * drift_unit(features)[span, None]
-        errors = (outcomes(history.bars.close, span, KNOTS) - drift * KNOTS) / volatility
-        volatility *= record_factor(errors, self.shape)
+        volatility *= calm_factor(features.now[span], features.usual[span])
+        drift = self.drift * np.outer(drift_unit(features)[span], KNOTS)
+        errors = (outcomes(history.bars.close, span, KNOTS) - drift) / volatility
+        volatility = np.minimum(volatility * record_factor(errors, self.shape), MAX_VOLATILITY)
         asked = origins - span[0]
-        median: Floats = drift[asked] * np.array(horizons)
-        reach = np.minimum(volatility[asked], MAX_VOLATILITY)[..., None] * self.shape
-        return offsets(reach, horizons) + median[..., None]
+        at_knots = drift[asked, :, None] + volatility[asked, :, None] * self.shape
+        return between_knots(at_knots, horizons)
 
     def _corrections(self, inputs: Floats, span: Indices) -> Floats:
         """Runs the bars in fixed blocks, each from a fresh state, as in training.

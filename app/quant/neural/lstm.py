@@ -7,6 +7,7 @@ Arrays are shaped (time, feature, batch), so that each gate of each step is one 
 W is shaped (4·hidden, hidden + inputs + 1), with its rows in the order o, i, f, g.
 """
 
+import math
 from functools import cached_property
 
 import numpy as np
@@ -24,10 +25,11 @@ class Unrolled:
     def __init__(self, weights: Floats, steps: int, batch: int) -> None:
         self.weights = weights
         self.hidden = hidden = len(weights) // 4
-        self.z = np.zeros((steps + 1, weights.shape[1], batch), weights.dtype)
+        self.z = _aligned_zeros((steps + 1, weights.shape[1], batch), weights)
         self.z[:, -1] = 1
         # Per step: o, i, f, g, c(t−1), tanh(c). So placed, [i, f]·[g, c(t−1)] is one product.
-        self.state = state = np.zeros((steps + 1, 6, hidden, batch), weights.dtype)
+        self.state = state = _aligned_zeros((steps + 1, 6, hidden, batch), weights)
+        self._scratch = _aligned_zeros((3, hidden, batch), weights)
         now = state[:-1]
         self._forward_views = list(
             zip(
@@ -47,28 +49,32 @@ class Unrolled:
     def forward(self, inputs: Floats) -> Floats:
         """h at every step, from a zero state. The next call overwrites it."""
         self.z[:-1, self.hidden : -1] = inputs
-        half = np.array(0.5, self.weights.dtype)
+        half, tanh, multiply, add = np.array(0.5, self.weights.dtype), np.tanh, np.multiply, np.add
         # σ(a) = ½·tanh(a/2) + ½, so one tanh serves all four gates.
         halved = self.weights.copy()
         halved[: 3 * self.hidden] *= half
-        terms = np.empty_like(self.state[0, :2])
+        terms = self._scratch[:2]
         written, kept = terms
         for z, gates, sigmoids, i_f, g_c, c, tanh_c, o, h in self._forward_views:
             halved.dot(z, gates)
-            np.tanh(gates, gates)
-            np.multiply(sigmoids, half, sigmoids)
-            np.add(sigmoids, half, sigmoids)
-            np.multiply(i_f, g_c, terms)
-            np.add(written, kept, c)
-            np.tanh(c, tanh_c)
-            np.multiply(o, tanh_c, h)
+            tanh(gates, gates)
+            multiply(sigmoids, half, sigmoids)
+            add(sigmoids, half, sigmoids)
+            multiply(i_f, g_c, terms)
+            add(written, kept, c)
+            tanh(c, tanh_c)
+            multiply(o, tanh_c, h)
         return self.z[1:, : self.hidden]
 
+    @np.errstate()  # restores the buffer size on leaving
     def backward(self, d_hidden: Floats) -> Floats:
         """∂loss/∂W, given ∂loss/∂h at the last len(d_hidden) steps of the latest `forward`."""
+        # With its usual buffer size NumPy copies strided blocks before it works on them.
+        np.setbufsize(256)
         self._fill_slopes()
         recurrent = np.ascontiguousarray(self.weights[:, : self.hidden].T)
-        dh, dc, dc_later = np.zeros_like(self.state[0, :3])
+        self._scratch.fill(0)
+        dh, dc, dc_later = self._scratch
         from_loss = iter(d_hidden[::-1])
         for by_dh, by_dc, dc_from_h, d_gates, dc_earlier in self._backward_views:
             if (direct := next(from_loss, None)) is not None:
@@ -96,7 +102,7 @@ class Unrolled:
 
     @cached_property
     def _slopes(self) -> Floats:
-        return np.empty_like(self.state[:-1])
+        return _aligned_zeros(self.state[:-1].shape, self.weights)
 
     @cached_property
     def _backward_views(self) -> list[tuple[Floats, ...]]:
@@ -106,6 +112,19 @@ class Unrolled:
 
 
 def summed_outer(left: Floats, right: Floats) -> Floats:
-    """Σ over time of left(t) · right(t)ᵀ."""
-    total: Floats = np.matmul(left, right.transpose(0, 2, 1)).sum(axis=0)
+    """Σ over time of left(t) · right(t)ᵀ, in runs of steps that stay in the cache."""
+    total = np.zeros((left.shape[1], right.shape[1]), left.dtype)
+    for start in range(0, len(left), 16):
+        rows, columns = (
+            side[start : start + 16].swapaxes(0, 1).reshape(side.shape[1], -1)
+            for side in (left, right)
+        )
+        total += rows @ columns.T
     return total
+
+
+def _aligned_zeros(shape: tuple[int, ...], like: Floats) -> Floats:
+    """Starts on a cache line, which NumPy does not promise, so no vector load straddles two."""
+    size = math.prod(shape)
+    spare = np.zeros(size + 64 // like.itemsize, like.dtype)
+    return spare[-spare.ctypes.data % 64 // like.itemsize :][:size].reshape(shape)

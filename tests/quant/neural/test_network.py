@@ -57,7 +57,9 @@ def test_the_fast_path_matches_a_gate_by_gate_version(steps, inputs, hidden, bat
     np.testing.assert_allclose(single, plain, atol=1e-5)
 
 
-@pytest.mark.parametrize(("steps", "scored", "batch"), [(7, 7, 3), (7, 4, 1), (7, 1, 2), (1, 1, 2)])
+@pytest.mark.parametrize(
+    ("steps", "scored", "batch"), [(7, 7, 3), (7, 4, 1), (7, 1, 2), (1, 1, 2), (20, 18, 2)]
+)
 def test_every_gradient_matches_finite_differences(steps, scored, batch):
     rng = np.random.default_rng(steps + scored)
     network = random_network(rng, 3, 4, 2)
