@@ -27,7 +27,7 @@ from app.quant.neural.training import MAX_GRADIENT_NORM, Schedule, train
 INPUTS = 38
 STEPS = WARM_UP + SCORED
 UNITS = (16, 32, 64, 128)
-ROUNDS, CALLS = 7, 30
+ROUNDS, CALLS = 5, 100
 SCHEDULE = Schedule(CALLS, PEAK_RATE, WEIGHT_DECAY)
 
 

@@ -11,8 +11,11 @@ import math
 from functools import cached_property
 
 import numpy as np
+from numpy import add, multiply, tanh
 
 from app.arrays import Floats
+
+SMALL_PRODUCT = 10_000  # weights; up to here, one product per step is the fastest way
 
 
 class Unrolled:
@@ -49,7 +52,7 @@ class Unrolled:
     def forward(self, inputs: Floats) -> Floats:
         """h at every step, from a zero state. The next call overwrites it."""
         self.z[:-1, self.hidden : -1] = inputs
-        half, tanh, multiply, add = np.array(0.5, self.weights.dtype), np.tanh, np.multiply, np.add
+        half = np.array(0.5, self.weights.dtype)
         # σ(a) = ½·tanh(a/2) + ½, so one tanh serves all four gates.
         halved = self.weights.copy()
         halved[: 3 * self.hidden] *= half
@@ -76,12 +79,13 @@ class Unrolled:
         self._scratch.fill(0)
         dh, dc, dc_later = self._scratch
         from_loss = iter(d_hidden[::-1])
-        for by_dh, by_dc, dc_from_h, d_gates, dc_earlier in self._backward_views:
+        for dc_from_h, d_o, by_dc, d_gates, dc_earlier in self._backward_views:
             if (direct := next(from_loss, None)) is not None:
-                np.add(dh, direct, dh)
-            np.multiply(by_dh, dh, by_dh)
-            np.add(dc_from_h, dc_later, dc)
-            np.multiply(by_dc, dc, by_dc)
+                add(dh, direct, dh)
+            multiply(d_o, dh, d_o)
+            multiply(dc_from_h, dh, dc_from_h)
+            add(dc_from_h, dc_later, dc)
+            multiply(by_dc, dc, by_dc)
             recurrent.dot(d_gates, dh)
             dc_later = dc_earlier
         steps, _, _, batch = self._slopes.shape
@@ -94,8 +98,8 @@ class Unrolled:
         slopes[:, 1:4] *= state[:, :3]
         slopes[:, 1] *= state[:, 5]
         slopes[:, 2:4] *= state[:, 3:5]
-        for slope, tanh, gate in ((0, 5, 0), (4, 3, 1)):
-            np.square(state[:, tanh], slopes[:, slope])
+        for slope, squashed, gate in ((0, 5, 0), (4, 3, 1)):
+            np.square(state[:, squashed], slopes[:, slope])
             np.subtract(1, slopes[:, slope], slopes[:, slope])
             slopes[:, slope] *= state[:, gate]
         slopes[:, 5] = state[:, 2]
@@ -108,12 +112,16 @@ class Unrolled:
     def _backward_views(self) -> list[tuple[Floats, ...]]:
         back = self._slopes[::-1]
         d_gates = back[:, 1:5].reshape(len(back), 4 * self.hidden, -1)
-        return list(zip(back[:, :2], back[:, 2:], back[:, 0], d_gates, back[:, 5], strict=True))
+        return list(zip(back[:, 0], back[:, 1], back[:, 2:], d_gates, back[:, 5], strict=True))
 
 
 def summed_outer(left: Floats, right: Floats) -> Floats:
-    """Σ over time of left(t) · right(t)ᵀ, in runs of steps that stay in the cache."""
+    """Σ over time of left(t) · right(t)ᵀ."""
     total = np.zeros((left.shape[1], right.shape[1]), left.dtype)
+    if total.size <= SMALL_PRODUCT:
+        total += (right @ np.ascontiguousarray(left.swapaxes(1, 2))).sum(axis=0).T
+        return total
+    # Large products are faster with the steps joined, in runs that stay in the cache.
     for start in range(0, len(left), 16):
         rows, columns = (
             side[start : start + 16].swapaxes(0, 1).reshape(side.shape[1], -1)

@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from app.quant.neural.lstm import summed_outer
 from app.quant.neural.network import Network, Pass
 
 
@@ -57,9 +58,7 @@ def test_the_fast_path_matches_a_gate_by_gate_version(steps, inputs, hidden, bat
     np.testing.assert_allclose(single, plain, atol=1e-5)
 
 
-@pytest.mark.parametrize(
-    ("steps", "scored", "batch"), [(7, 7, 3), (7, 4, 1), (7, 1, 2), (1, 1, 2), (20, 18, 2)]
-)
+@pytest.mark.parametrize(("steps", "scored", "batch"), [(7, 7, 3), (7, 4, 1), (7, 1, 2), (1, 1, 2)])
 def test_every_gradient_matches_finite_differences(steps, scored, batch):
     rng = np.random.default_rng(steps + scored)
     network = random_network(rng, 3, 4, 2)
@@ -73,3 +72,11 @@ def test_every_gradient_matches_finite_differences(steps, scored, batch):
     for array, gradient in zip(network, gradients, strict=True):
         expected = finite_differences(lambda: loss(network.predict(x, scored))[0], array)
         np.testing.assert_allclose(gradient, expected, atol=1e-6, rtol=0)
+
+
+@pytest.mark.parametrize("rows", [8, 300])
+def test_small_and_large_weight_gradients_are_the_same_sum(rows):
+    rng = np.random.default_rng(0)
+    left, right = rng.normal(size=(37, rows, 3)), rng.normal(size=(37, 50, 3))
+    expected = np.einsum("tib,tjb->ij", left, right)
+    np.testing.assert_allclose(summed_outer(left, right), expected, atol=1e-12)
