@@ -8,6 +8,9 @@ import numpy as np
 
 from app.arrays import Days, Indices, Mask, Matrix, Vector
 
+# Bars further apart than this are not neighbours: the move between them is no daily return.
+HOLE = np.timedelta64(45, "D")
+
 
 def period_slice(days: Days, start: dt.date | None, end: dt.date | None) -> slice:
     """The rows of ascending `days` from `start` to `end`, both included."""
@@ -47,6 +50,10 @@ class Bars:
 
     def between(self, start: dt.date | None, end: dt.date | None) -> "Bars":
         return self[period_slice(self.date, start, end)]
+
+    def since_last_hole(self) -> "Bars":
+        holes = np.flatnonzero(np.diff(self.date) > HOLE)
+        return self[holes[-1] + 1 :] if len(holes) else self
 
     def merged_with(self, newer: "Bars") -> "Bars":
         """The bars of both; `newer` wins on a shared date."""

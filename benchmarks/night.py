@@ -43,7 +43,9 @@ def after_a_night(kind, tickers, bars):
             run_night(client, url, 1)
             yahoo.listings = {symbol: Listing(bars) for symbol, bars in panel.items()}
             result, seconds, peak = run_night(client, url, 2)
-            assert (result["published"], result["graded"]) == (4 * tickers, tickers)
+            assert result["published"] == 4 * tickers
+            rows = ok(client.get("/track-record/rows"))["rows"]
+            assert sum(row["actual"] is not None for row in rows) == tickers
             yield client, env, seconds, peak
 
 

@@ -7,6 +7,7 @@ for name in [name for name in os.environ if name.startswith("TICKCONE_")]:
 os.environ["TICKCONE_OFFLINE"] = "true"
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
+import logging
 import shutil
 import tempfile
 from pathlib import Path
@@ -14,8 +15,10 @@ from pathlib import Path
 import hypothesis
 import pytest
 
+from app.logs import configure_logs
 from tests.mysql_server import MYSQLD, MySql
 
+configure_logs(logging.WARNING)
 pytest.register_assert_rewrite("tests.service")
 
 hypothesis.settings.register_profile(

@@ -1,6 +1,8 @@
 """Copies one database into another, of either kind."""
 
+from asyncio import to_thread
 from collections.abc import Callable
+from pathlib import Path
 
 from sqlalchemy import URL, Table, delete, func, insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
@@ -9,11 +11,15 @@ from app.db.database import outages_reported
 from app.db.engines import connect
 from app.db.migrate import migrate
 from app.db.tables import Blob, metadata, nights, state
-from app.errors import Conflict
+from app.errors import Conflict, NotFound
 
 
 async def copy_database(source: URL, target: URL, copied: Callable[[str, int], None]) -> None:
     """Reads one snapshot and writes one transaction, so the source can stay in use."""
+    if source.get_backend_name() == "sqlite" and not await to_thread(
+        Path(str(source.database)).exists
+    ):
+        raise NotFound(f"There is no database at {source.database}. Check TICKCONE_DATABASE_URL.")
     await migrate(source)
     await migrate(target)
     reader = connect(source, isolation="REPEATABLE READ", read_timeout=None)

@@ -34,6 +34,8 @@ def parse_url(text: str) -> URL:
             "The database URL must look like sqlite+aiosqlite:///FILE or "
             "mysql+asyncmy://USER:PASSWORD@HOST/NAME, with an @ in the password written as %40."
         )
+    if url.get_backend_name() == "sqlite":
+        return url.set(database=str(Path(str(url.database)).expanduser()))
     return url
 
 
@@ -44,7 +46,12 @@ def connect(url: URL, *, isolation: str | None, read_timeout: int | None) -> Asy
         "skip_autocommit_rollback": True,
     }
     if url.get_backend_name() == "sqlite":
-        Path(str(url.database)).parent.mkdir(parents=True, exist_ok=True)
+        try:
+            Path(str(url.database)).parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise BadInput(
+                f"The database's folder can't be made: {error}. Check the URL."
+            ) from None
         if isolation == "AUTOCOMMIT":
             options["isolation_level"] = isolation
         engine = create_async_engine(url, connect_args={"timeout": WRITE_PATIENCE}, **options)

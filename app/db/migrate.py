@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from sqlalchemy import URL, Connection, inspect, text
+from sqlalchemy.exc import DatabaseError
 
 from app.db.database import outages_reported
 from app.db.engines import connect
@@ -19,6 +20,8 @@ async def migrate(url: URL) -> None:
         with outages_reported():
             async with engine.connect() as connection:
                 await connection.run_sync(_upgrade)
+    except DatabaseError as error:
+        raise Conflict(f"The database can't be opened ({error.orig}). Check its URL.") from error
     finally:
         await engine.dispose()
 

@@ -167,6 +167,7 @@ models = _table(
     _required("kind", String(16)),
     _required("scope", String(16)),
     Column("ticker", Symbol),
+    _required("data_revision", BigInteger),
     _required("data_digest", String(64)),
     _required("trained_at", Moment),
     _required("validated_from", Date),

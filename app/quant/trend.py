@@ -51,7 +51,9 @@ def quarterly_trends(dates: Days, close: Vector) -> Quarters:
     xx, xy, yy = (np.add.reduceat(product, first) for product in (x * x, x * y, y * y))
 
     slope = _ratio(xy, xx, otherwise=0.0) * unit
-    base = close[np.maximum(first - 1, 0)]
+    quarter = dates[first].astype("datetime64[M]").astype(np.int64) // 3
+    follows_on = np.diff(quarter, prepend=quarter[:1]) == 1
+    base = close[first - follows_on]
     return Quarters(
         first=first,
         last=last,

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from app.schemas.common import Report, Table, Wait, WatchlistQuery
+from app.schemas.common import Report, Symbols, Table, Wait, WatchlistQuery
 
 JobKind = Literal["refresh", "add", "factors", "nightly", "train", "classic", "backtest"]
 JobState = Literal["queued", "running", "succeeded", "failed", "cancelled"]
@@ -31,6 +31,10 @@ class Job(BaseModel):
 
 class WaitQuery(BaseModel):
     wait: Wait = 0
+
+
+class NarrowedWaitQuery(WaitQuery):
+    tickers: Symbols = Field([], description="In place of the body's `tickers`")
 
 
 class JobQuery(WatchlistQuery):

@@ -23,4 +23,3 @@ class NightReport(RefreshReport):
     night: date
     trained: Trained | None = None
     published: int = 0
-    graded: int = 0

@@ -9,6 +9,7 @@ from typing import NamedTuple, get_args
 import numpy as np
 from sqlalchemy import select
 
+from app.arrays import Vector
 from app.db.database import AnyRow
 from app.db.tables import published
 from app.errors import BadInput
@@ -82,7 +83,7 @@ def _troubles(row: AnyRow, now: datetime) -> Iterator[_News]:
 
 
 def _moves(series: Series, served: Served, band: list[float] | None) -> Iterator[_News]:
-    if len(series.bars) < 2:
+    if len(recent := series.bars[-_USUAL - _RECENT - 2 :].since_last_hole()) < 2:
         return
     yesterday, today = series.bars.date[-2:].tolist()
     for action in series.actions:
@@ -91,8 +92,8 @@ def _moves(series: Series, served: Served, band: list[float] | None) -> Iterator
             text = f"{series.symbol} split {ratio} on {action.date}; earlier prices were adjusted."
             yield _News("split", text)
     yield from _trend_flip(series)
-    if (series.bars.close[-_USUAL - _RECENT - 2 :] > 0).all():
-        yield from _volatility_shift(series)
+    if (recent.close > 0).all():
+        yield from _volatility_shift(series.symbol, recent.close)
         yield from _move_outside_band(series, served, band)
 
 
@@ -122,16 +123,16 @@ def _move_outside_band(series: Series, served: Served, band: list[float] | None)
             return
 
 
-def _volatility_shift(series: Series) -> Iterator[_News]:
+def _volatility_shift(symbol: str, close: Vector) -> Iterator[_News]:
     """Told on the day that it crosses the line, and not again while it lasts."""
-    squares = np.diff(np.log(series.bars.close[-_USUAL - _RECENT - 2 :])) ** 2
+    squares = np.diff(np.log(close)) ** 2
     if len(squares) <= _USUAL + _RECENT or not (usual := squares[:_USUAL].mean()):
         return
     before, now = np.sqrt([squares[-_RECENT - 1 : -1].mean(), squares[-_RECENT:].mean()] / usual)
     if before < _WILDER <= now or now <= _CALMER < before:
         yield _News(
             "volatility",
-            f"{series.symbol} has turned {'wilder' if now > 1 else 'calmer'}: its last five daily "
+            f"{symbol} has turned {'wilder' if now > 1 else 'calmer'}: its last five daily "
             f"moves were {now:.1f} times their usual size.",
             now,
         )

@@ -1,4 +1,4 @@
-"""The nightly run: refresh, train once, publish, grade and tidy up."""
+"""The nightly run: refresh (which grades), train once, publish and tidy up."""
 
 from datetime import UTC, date, datetime, timedelta
 
@@ -11,7 +11,7 @@ from app.schemas.models import Trained
 from app.schemas.operations import NightReport
 from app.services.context import Context, wall_clock
 from app.services.factor_data import queue_factors
-from app.services.forecasting.publishing import grade, publish
+from app.services.forecasting.publishing import publish
 from app.services.jobs.attempt import Attempt
 from app.services.jobs.queue import enqueue, wait_for
 from app.services.prices.refresh import refresh_many
@@ -63,7 +63,6 @@ async def run_night(ctx: Context, attempt: Attempt) -> NightReport:
     attempt.progress = 0.85
 
     report.published = await publish(ctx)
-    report.graded = await grade(ctx)
     async with ctx.db.write() as tx:
         await _prune(tx)
         await tx.execute(update(nights).filter_by(night=report.night).values(finished_at=ctx.now()))

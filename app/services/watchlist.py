@@ -15,6 +15,8 @@ from app.schemas.common import WatchlistQuery
 from app.schemas.jobs import Job
 from app.schemas.tickers import SymbolList, Ticker, Watchlist
 from app.services.context import Context
+from app.services.forecasting.backtest_reports import forget_scores
+from app.services.forecasting.registry import drop_orphans
 from app.services.jobs.queue import cancellation, submit
 from app.services.prices.store import queue_training
 from app.services.series import ticker_rows, unknown_ticker
@@ -81,4 +83,6 @@ async def remove_ticker(ctx: Context, symbol: str) -> None:
         for table in metadata.tables.values():
             if "ticker" in table.c and table is not jobs:
                 await tx.execute(delete(table).filter_by(ticker=symbol))
+        await drop_orphans(tx)
+        await forget_scores(tx, symbol)
         await queue_training(tx)

@@ -67,7 +67,7 @@ _EXCHANGES = [
 _UNITS = {calendar: unit for calendar, unit, *_ in _EXCHANGES}
 _BY_SUFFIX = {suffix: row[0] for row in _EXCHANGES for suffix in row[3:]}
 _BY_ZONE = {"America/Chicago": NEW_YORK} | {row[2]: row[0] for row in reversed(_EXCHANGES)}
-_BY_INSTRUMENT = {"CRYPTOCURRENCY": EVERY_DAY, "CURRENCY": WEEKDAYS, "FUTURE": "us_futures"}
+_BY_INSTRUMENT = {"CRYPTOCURRENCY": EVERY_DAY, "CURRENCY": WEEKDAYS, "FUTURE": NEW_YORK}
 _LARGEST = [row[0] for row in _EXCHANGES[:16]]
 
 _COIN = re.compile(r".+-(USD|USDT|USDC|EUR|GBP|JPY|CAD|AUD|INR|BTC|ETH)")

@@ -112,6 +112,7 @@ def upgrade() -> None:
         sa.Column("kind", sa.String(length=16), nullable=False),
         sa.Column("scope", sa.String(length=16), nullable=False),
         sa.Column("ticker", SYMBOL),
+        sa.Column("data_revision", sa.BigInteger, nullable=False),
         sa.Column("data_digest", sa.String(length=64), nullable=False),
         sa.Column("trained_at", MOMENT, nullable=False),
         sa.Column("validated_from", sa.Date, nullable=False),

@@ -10,7 +10,7 @@ from app.services.forecasting.choice import choose
 from app.services.forecasting.pool import history_of
 from app.services.forecasting.serving import Served
 from app.services.series import load_series
-from tests.generated import random_walk
+from tests.generated import bars_of, random_walk, scaled
 from tests.service import ok, problem
 
 
@@ -128,3 +128,22 @@ def test_a_price_that_never_moves_claims_nothing(lite):
     forecast = lite.read("/tickers/FLAT/forecast")
     assert forecast["evidence"]["verdict"] == "too_little_data"
     assert forecast["points"][-1]["hi95"] == pytest.approx(1, abs=0.02)
+
+
+def test_a_range_too_wide_to_mean_anything_is_refused(lite):
+    bars = random_walk(300)
+    lite.upload("WILD", bars.merged_with(scaled(bars[-20:], 10)))
+    response = lite.get("/tickers/WILD/forecast?model=classic&days=250&wait=110")
+    assert "too wild" in problem(response, 422)
+
+
+def test_ewma_never_beats_itself(lite):
+    lite.upload(
+        "ACME",
+        bars_of(
+            100 * np.exp(np.cumsum(np.repeat([0.001, 0.03] * 8, 80) * (-1) ** np.arange(1280)))
+        ),
+    )
+    for days in (1, 2, 5, 10):
+        evidence = lite.read("/tickers/ACME/forecast", model="ewma", days=days)["evidence"]
+        assert (evidence["baseline"], evidence["verdict"]) == ("ewma", "no_better")

@@ -140,3 +140,46 @@ def test_real_faulty_exports_leave_no_false_crash(lite, name):
     (path,) = (DATA / "exports").glob(name)
     ok(lite.post(UPLOAD, content=path.read_bytes()))
     assert np.abs(np.diff(np.log(lite.closes("ACME")))).max() < 0.3
+
+
+@pytest.mark.parametrize("rows", [slice(40, 42), slice(-1, None), slice(-3, None)])
+def test_correcting_a_few_closes_moves_no_other(lite, rows):
+    bars = random_walk(80)
+    wrong = bars.merged_with(scaled(bars[rows], 1.5))
+    lite.upload("ACME", wrong)
+    lite.upload("ACME", bars[rows], replace=True)
+    assert lite.closes("ACME") == bars.close.tolist()
+    lite.upload("ACME", scaled(bars[rows], 1.2), replace=True)
+    assert lite.closes("ACME") == bars.merged_with(scaled(bars[rows], 1.2)).close.tolist()
+
+
+def test_one_shared_date_at_a_splits_ratio_moves_the_past(lite):
+    bars = random_walk(80)
+    lite.upload("ACME", scaled(bars[:60], 10))
+    lite.upload("ACME", bars[59:], replace=True)
+    assert lite.closes("ACME") == pytest.approx(bars.close)
+
+
+def test_an_export_saved_before_a_stored_split_is_adjusted_for_it(lite):
+    bars = random_walk(80)
+    ok(lite.post(UPLOAD, content=as_csv(bars[40:], **{"Stock Splits": 4 * (np.arange(40) == 9)})))
+    lite.upload("ACME", scaled(bars[:40], 4))
+    assert lite.closes("ACME") == pytest.approx(bars.close)
+
+
+def test_a_file_in_another_currency_is_not_mixed_in(lite):
+    bars = random_walk(40)
+    lite.upload("ACME.L", bars[:30])
+    path = "/tickers/ACME.L/prices"
+    assert "EUR" in problem(lite.post(path, content=as_csv(bars[30:], Currency="EUR")), 409)
+    ok(lite.post(f"{path}?replace=true", content=as_csv(scaled(bars, 0.01), Currency="GBP")))
+    assert lite.read(path)["currency"] == "GBP"
+
+
+def test_a_hole_in_the_history_is_no_days_move(lite):
+    lite.upload("ACME", random_walk(300, end="2018-12-31"))
+    recent = scaled(random_walk(22), 1.7)
+    lite.upload("ACME", recent)
+    change = lite.read("/tickers/ACME/trend")["quarters"][-1]["change"]
+    assert change == pytest.approx(recent.close[-1] / recent.close[0] - 1)
+    assert "gap" in problem(lite.get("/tickers/ACME/forecast"), 422)

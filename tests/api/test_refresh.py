@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from tests.generated import bars_of, random_walk, scaled
-from tests.service import problem
+from tests.service import problem, until
 from tests.standins.yahoo import Listing
 
 REFRESH = "/tickers/ACME/refresh"
@@ -236,3 +236,59 @@ def test_total_return_reinvests_dividends(lite, yahoo):
     assert [bar["close"] for bar in prices] == pytest.approx([98] * 4)
     quarter = lite.read("/tickers/ACME/trend")["quarters"][1]
     assert (quarter["change"], quarter["total_return"]) == pytest.approx((-0.02, 0))
+
+
+def test_a_split_announced_before_its_prices_arrive_leaves_no_crash(lite, yahoo):
+    before, after, splits = split_history()
+    opens = int(Listing(after).stamps(after.date)[-1])
+    unadjusted = before.merged_with(after[-1:])
+    refreshed(lite, yahoo, before)
+    lite.now = datetime.fromtimestamp(opens + 60, UTC)
+    refreshed(lite, yahoo, unadjusted, splits=splits, session=(opens, opens + 23400, opens))
+    lite.now = None
+    refreshed(lite, yahoo, unadjusted, splits=splits)
+    assert lite.closes("ACME") == pytest.approx(after.close)
+
+
+def test_a_split_is_applied_when_yahoo_shares_no_date_with_the_stored_bars(lite, yahoo):
+    before, after, splits = split_history()
+    refreshed(lite, yahoo, before)
+    refreshed(lite, yahoo, after[-1:], splits=splits)
+    assert lite.closes("ACME") == pytest.approx(after.close)
+
+
+def test_a_lasting_flip_of_unit_never_moves_the_stored_one(lite, yahoo):
+    bars = scaled(random_walk(70), 40)
+    flipped = replace(bars.merged_with(scaled(bars[36:], 0.01)), volume=bars.volume)
+    for count in (36, 50, 70):
+        refreshed(lite, yahoo, flipped[:count], currency="GBp")
+    assert lite.closes("ACME") == pytest.approx(bars.close)
+    yahoo.listings["ACME"] = Listing(scaled(bars, 0.01), currency="GBp")
+    assert "hundredfold" in lite.job(REFRESH)["error"]
+    refreshed(lite, yahoo, scaled(bars, 0.01), currency="GBP")
+    assert lite.closes("ACME") == pytest.approx(bars.close / 100)
+
+
+def test_a_revised_dividend_counts_once_and_replace_drops_a_withdrawn_one(lite, yahoo):
+    bars = random_walk(30)
+    refreshed(lite, yahoo, bars, dividends={"2024-06-25": 2.0})
+    refreshed(lite, yahoo, bars, dividends={"2024-06-26": 2.05})
+    assert lite.sql("SELECT value FROM actions") == [(2.05,)]
+    yahoo.listings["ACME"] = Listing(bars)
+    lite.result(REFRESH, replace=True)
+    assert lite.sql("SELECT value FROM actions") == []
+
+
+def test_a_running_list_respects_a_removal_and_an_upload(lite, yahoo):
+    yahoo.listings = dict.fromkeys(["SLOW", "GONE", "MINE"], Listing(random_walk(30)))
+    lite.result("/tickers/GONE/refresh")
+    yahoo.delay = 3
+    job = lite.post("/tickers", json={"symbols": list(yahoo.listings)}).headers["location"]
+    until(lambda: yahoo.downloads[-1][0] == "SLOW")
+    lite.delete("/tickers/GONE")
+    lite.upload("MINE", random_walk(30))
+    lite.read(job, wait=60)
+    assert lite.sql("SELECT ticker, source FROM tickers ORDER BY 1") == [
+        ("MINE", "file"),
+        ("SLOW", "yahoo"),
+    ]

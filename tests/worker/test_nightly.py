@@ -129,3 +129,24 @@ def test_a_night_prunes_old_jobs(lite):
     recent = lite.job("/tickers/NOPE/refresh")["id"]
     run_night("2024-06-28", lite)
     assert [job["id"] for job in lite.read("/jobs", kind="refresh")["jobs"]] == [recent]
+
+
+def test_a_corrected_or_late_bar_corrects_the_grade(api):
+    bars = random_walk(100)
+    api.upload("ACME", bars[:-2])
+    run_night("2024-06-26", api)
+    api.now = evening_of("2024-06-28")
+    for arrives, expected in ((bars[-1:], bars.close[-1]), (bars[-2:-1], bars.close[-2])):
+        api.upload("ACME", arrives)
+        assert api.read("/track-record/rows")["rows"][0]["actual"] == pytest.approx(expected)
+    api.upload("ACME", scaled(bars[-2:-1], 1.01), replace=True)
+    assert api.read("/track-record/rows")["rows"][0]["actual"] == pytest.approx(1.01 * expected)
+
+
+def test_a_fault_of_ours_fails_the_night_once_and_keeps_what_it_did(lite, yahoo, monkeypatch):
+    monkeypatch.setattr("app.services.forecasting.publishing.choose", None)
+    yahoo.listings["ACME"] = Listing(random_walk(100))
+    lite.result("/tickers/ACME/refresh")
+    (night,) = run_night("2024-06-28", lite)
+    assert (night["state"], night["attempts"]) == ("failed", 1)
+    assert night["result"]["tickers"][0]["state"] == "succeeded"

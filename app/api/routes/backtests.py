@@ -9,7 +9,7 @@ from app.api.answers import CSV, job_responses, render, started, table_responses
 from app.api.dependencies import Ctx, Id
 from app.schemas.backtests import Backtest, BacktestRequest, BacktestRows, Backtests
 from app.schemas.common import WatchlistQuery
-from app.schemas.jobs import Job, WaitQuery
+from app.schemas.jobs import Job, NarrowedWaitQuery
 from app.schemas.track_record import RecordQuery
 from app.services.forecasting.backtest_reports import describe_backtest, list_backtests, rows_text
 from app.services.forecasting.backtests import request_backtest
@@ -24,8 +24,9 @@ router = APIRouter(tags=["Backtests"])
     responses=job_responses(404, 413),
 )
 async def start_backtest(
-    ctx: Ctx, query: Annotated[WaitQuery, Query()], body: BacktestRequest
+    ctx: Ctx, query: Annotated[NarrowedWaitQuery, Query()], body: BacktestRequest
 ) -> Response:
+    body.tickers = body.tickers or query.tickers
     return started(await request_backtest(ctx, body, query.wait), query.wait)
 
 

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Response
 from app.api.answers import job_responses, render, started, table_responses
 from app.api.dependencies import Ctx, Id
 from app.schemas.common import WatchlistQuery
-from app.schemas.jobs import Job, WaitQuery
+from app.schemas.jobs import Job, NarrowedWaitQuery
 from app.schemas.models import Model, Models, TrainRequest, ValidationQuery, ValidationSeries
 from app.services.forecasting.model_reports import describe_model, list_models, validation_series
 from app.services.forecasting.training import request_training
@@ -17,9 +17,12 @@ router = APIRouter(tags=["Models"])
 
 @router.post("/models", summary="Train now", response_model=Job, responses=job_responses(404, 413))
 async def train(
-    ctx: Ctx, query: Annotated[WaitQuery, Query()], body: TrainRequest | None = None
+    ctx: Ctx, query: Annotated[NarrowedWaitQuery, Query()], body: TrainRequest | None = None
 ) -> Response:
-    return started(await request_training(ctx, body or TrainRequest(), query.wait), query.wait)
+    body = body or TrainRequest()
+    if body.model == "classic":
+        body.tickers = body.tickers or query.tickers
+    return started(await request_training(ctx, body, query.wait), query.wait)
 
 
 @router.get(

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 import orjson
-from sqlalchemy import select
+from sqlalchemy import select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from app.bars import period_slice
 from app.db.packing import unpack
@@ -40,6 +41,19 @@ async def describe_backtest(ctx: Context, backtest_id: int, request: WatchlistQu
             raise NotFound(f"{min(missing)} is not in backtest {backtest_id}. See its tickers.")
         report.scores = [score for score in report.scores if score.ticker in wanted]
     return report
+
+
+async def forget_scores(tx: AsyncConnection, symbol: str) -> None:
+    """For a ticker that is being removed. Pooled scores stay as they were measured."""
+    for row in (await tx.execute(_SUMMARY)).all():
+        if symbol in row.request["tickers"]:
+            (stored,) = await tx.scalars(select(backtests.c.report).filter_by(id=row.id))
+            stored["scores"] = [score for score in stored["scores"] if score["ticker"] != symbol]
+            stored["notes"].append(f"{symbol} was removed later; the pooled scores include it.")
+            row.request["tickers"].remove(symbol)
+            await tx.execute(
+                update(backtests).filter_by(id=row.id).values(request=row.request, report=stored)
+            )
 
 
 async def rows_text(ctx: Context, backtest: Backtest, request: RecordQuery) -> AsyncIterator[bytes]:

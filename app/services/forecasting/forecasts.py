@@ -26,6 +26,8 @@ from app.services.forecasting.serving import Served, models_for
 from app.services.series import Series, each_series, load_series, ticker_rows
 from app.services.watchlist import is_stale, this_hour
 
+_WIDEST = np.log(1e6)
+
 
 async def forecast_ticker(
     ctx: Context, symbol: str, request: ForecastQuery, *, may_train: bool = True
@@ -81,6 +83,11 @@ def _compute(
     log_returns = choice.forecaster.predict(history, served.market, last, horizons)[0]
     as_of, last_close = series.bars.date[-1].item(), series.bars.close[-1].item()
     dates = series.calendar.days_after(as_of, request.days).tolist()
+    if not np.abs(log_returns).max() < _WIDEST:
+        raise BadInput(
+            f"The {choice.name} model finds no useful range for {series.symbol} that far ahead: "
+            "its recent moves are too wild. Ask for fewer days, or another model."
+        )
     prices = (last_close * np.exp(log_returns.astype(np.float64))).tolist()
     return Forecast(
         ticker=series.symbol,

@@ -34,20 +34,20 @@ def scope_of(symbol: str) -> Scope:
 
 
 def history_of(series: Series, factors: Matrix | None = None) -> History:
-    """The bars since the last close at or below zero, because forecasts are of percentage moves."""
-    unusable = np.flatnonzero(series.bars.close <= 0)
-    first = int(unusable[-1]) + 1 if len(unusable) else 0
-    bars = series.bars[first:]
+    """The last unbroken run of closes above zero, because forecasts are of daily percentages."""
+    bars, since = series.bars.since_last_hole(), ""
+    if len(bars) < len(series.bars):
+        since = f" since the gap in its prices that ends on {bars.date[0]}"
+    if len(unusable := np.flatnonzero(bars.close <= 0)):
+        since = f" since its close at or below zero on {bars.date[unusable[-1]]}"
+        bars = bars[unusable[-1] + 1 :]
     if len(bars) < MIN_BARS:
-        since = (
-            f" since its close at or below zero on {series.bars.date[first - 1]}" if first else ""
-        )
         raise BadInput(
             f"{series.symbol} has {len(bars)} bars{since}, and a forecast needs {MIN_BARS}. "
             "Add more history."
         )
     closed_at = series.calendar.closing_moments(bars.date)
-    return History(bars, closed_at, None if factors is None else factors[first:])
+    return History(bars, closed_at, None if factors is None else factors[-len(bars) :])
 
 
 def choose_pool(rows: Sequence[AnyRow], as_of: date) -> list[AnyRow]:

@@ -57,6 +57,7 @@ class Validation:
 async def save(
     tx: AsyncConnection,
     job_id: int,
+    data_revision: int,
     model: Fitted,
     details: dict[str, Any],
     scores: Sequence[Validation],
@@ -68,6 +69,7 @@ async def save(
     named = ("kind", "scope", "ticker", "data_digest", "validated_from", "pool")
     row = {name: getattr(model, name) for name in named} | {
         "job_id": job_id,
+        "data_revision": data_revision,
         "trained_at": wall_clock(),
         "details": details,
         "format": FORMAT,
@@ -79,10 +81,20 @@ async def save(
         await tx.execute(insert(validations), rows)
 
     same_purpose = _newest_first(_serving(model.kind, model.scope, model.ticker))
-    obsolete = list(await tx.scalars(same_purpose))[_KEPT:]
-    await tx.execute(delete(validations).where(validations.c.model_id.in_(obsolete)))
-    await tx.execute(delete(models).where(models.c.id.in_(obsolete)))
+    await _drop(tx, list(await tx.scalars(same_purpose))[_KEPT:])
     return model_id
+
+
+async def drop_orphans(tx: AsyncConnection) -> None:
+    """Models that learnt only from tickers that are gone."""
+    tracked = set(await tx.scalars(select(tickers.c.ticker)))
+    pools = await tx.execute(select(models.c.id, models.c.pool))
+    await _drop(tx, [model_id for model_id, pool in pools if tracked.isdisjoint(pool)])
+
+
+async def _drop(tx: AsyncConnection, ids: Sequence[int]) -> None:
+    await tx.execute(delete(validations).where(validations.c.model_id.in_(ids)))
+    await tx.execute(delete(models).where(models.c.id.in_(ids)))
 
 
 async def newest(
@@ -127,8 +139,10 @@ def _serving(kind: Kind, scope: Scope, ticker: str | None) -> ColumnElement[bool
 
 
 def _newest_first(which: ColumnElement[bool]) -> Any:
-    # With two workers, the later job has the newer data even if it finishes first.
-    return select(models.c.id).where(which).order_by(models.c.job_id.desc())
+    # With two workers, the job that read older data may be the one that finishes last.
+    return (
+        select(models.c.id).where(which).order_by(models.c.data_revision.desc(), models.c.id.desc())
+    )
 
 
 def _from_row(row: AnyRow) -> Fitted:

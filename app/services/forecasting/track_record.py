@@ -20,7 +20,7 @@ from app.schemas.track_record import (
     TrackRecord,
 )
 from app.services.context import Context
-from app.services.forecasting.publishing import WITH_GRADES
+from app.services.forecasting.grading import WITH_GRADES
 from app.services.forecasting.training import HORIZONS
 from app.services.series import ticker_rows
 

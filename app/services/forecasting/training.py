@@ -61,6 +61,7 @@ def digest_of(rows: Sequence[AnyRow]) -> str:
 async def run_training(ctx: Context, attempt: Attempt) -> Trained:
     """An empty request comes from new bars, and trains only what they changed."""
     seed, asked = TrainRequest(**attempt.request).seed, bool(attempt.request)
+    revision = await ctx.db.revision()
     everything = await ticker_rows(ctx)
     outcomes: list[_Outcome] = []
     skipped: list[SkippedTicker] = []
@@ -74,12 +75,13 @@ async def run_training(ctx: Context, attempt: Attempt) -> Trained:
             outcomes.append(await _train_pooled(ctx, attempt, scope, rows, seed, share, skipped))
         except BadInput as error:
             skipped += [SkippedTicker(ticker=row.ticker, reason=str(error)) for row in rows]
-    return await _conclude(ctx, attempt, outcomes, skipped, must_train=asked)
+    return await _conclude(ctx, attempt, revision, outcomes, skipped, must_train=asked)
 
 
 async def run_classic_training(ctx: Context, attempt: Attempt) -> Trained:
     request = TrainRequest(**attempt.request)
-    rows = [row for row in await ticker_rows(ctx) if row.ticker in set(request.tickers)]
+    revision, wanted = await ctx.db.revision(), set(request.tickers)
+    rows = [row for row in await ticker_rows(ctx) if row.ticker in wanted]
     outcomes, skipped = [], []
     for row in rows:
         try:
@@ -87,7 +89,7 @@ async def run_classic_training(ctx: Context, attempt: Attempt) -> Trained:
         except (BadInput, NotFound) as error:
             skipped.append(SkippedTicker(ticker=row.ticker, reason=str(error)))
         attempt.progress += 1 / len(rows)
-    return await _conclude(ctx, attempt, outcomes, skipped, must_train=True)
+    return await _conclude(ctx, attempt, revision, outcomes, skipped, must_train=True)
 
 
 async def _train_pooled(
@@ -165,6 +167,7 @@ def _details(symbols: Sequence[str], histories: Sequence[History], seed: int) ->
 async def _conclude(
     ctx: Context,
     attempt: Attempt,
+    revision: int,
     outcomes: Sequence[_Outcome],
     skipped: list[SkippedTicker],
     *,
@@ -174,7 +177,9 @@ async def _conclude(
     if must_train and skipped and not outcomes:
         raise BadInput(skipped[0].reason)
     async with ctx.db.write(changes_answers=bool(outcomes)) as tx:
-        saved = [await registry.save(tx, attempt.job_id, *outcome) for outcome in outcomes]
+        saved = [
+            await registry.save(tx, attempt.job_id, revision, *outcome) for outcome in outcomes
+        ]
         ids = [model_id for model_id in saved if model_id]
         result = Trained(id=next(iter(ids), None), models=ids, skipped=skipped)
         await attempt.succeed(tx, result)

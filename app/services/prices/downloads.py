@@ -10,6 +10,7 @@ from app.errors import Conflict, ProviderError
 from app.schemas.tickers import HeldBar, RefreshOutcome, RefreshQuery
 from app.services.prices.reconcile import (
     Overlap,
+    adjusted_for_new_splits,
     dates_of,
     mended_dividends,
     merged_actions,
@@ -35,6 +36,7 @@ def needs_reload(stored: Series, recent: Download) -> bool:
         or _is_rescaled(overlap)
         or recent.currency != stored.currency
         or bool(new_splits(stored.actions, recent.actions))
+        or _awaits_known_split(recent)
     )
 
 
@@ -48,14 +50,27 @@ def apply_download(
         for split in (action for action in old_actions if action.kind == "split"):
             _check_split_applied(symbol, split, Overlap.of(old, download.bars))
 
+    old, old_actions = adjusted_for_new_splits(old, old_actions, download.bars, download.actions)
+    same_unit = bool(
+        stored
+        and trusted
+        and stored.currency == download.currency
+        and not new_splits(old_actions, download.actions)
+    )
     screened = Screened(download.bars, [], [])
     if request.screen:
-        screened = screen(download.bars, download.actions, Bars.empty() if whole else old)
+        context = old if same_unit else Bars.empty()
+        screened = screen(download.bars, download.actions, context)
     overlap = Overlap.of(old, screened.bars)
     if stored and trusted and stored.source == "file":
         _check_file_agrees(symbol, old, screened.bars, overlap)
     if trusted and whole:
         _check_no_new_jump(symbol, overlap)
+    if same_unit:
+        _check_unit_kept(symbol, overlap)
+    if request.replace and len(download.bars):
+        first, last = download.bars.date[[0, -1]].tolist()
+        old_actions = [action for action in old_actions if not first <= action.date <= last]
     if whole and len(overlap):
         # Bars that this download lacks are kept, so they must move to its scale.
         old_actions = rescaled_actions(old_actions, overlap.scale_at(dates_of(old_actions)))
@@ -83,6 +98,14 @@ def _is_rescaled(overlap: Overlap) -> bool:
     return bool(overlap.disagrees[0] or overlap.disagrees.mean() > 0.5)
 
 
+def _awaits_known_split(recent: Download) -> bool:
+    """Whether mending these days alone would set them apart from the older stored ones."""
+    if not any(action.kind == "split" for action in recent.actions):
+        return False
+    mended = screen(recent.bars, recent.actions, Bars.empty()).bars
+    return bool(Overlap.of(recent.bars, mended).disagrees.any())
+
+
 def _check_split_applied(symbol: str, split: Action, overlap: Overlap) -> None:
     at = np.searchsorted(overlap.stored.date, np.datetime64(split.date))
     before, after = overlap.ratio[max(at - 5, 0) : at], overlap.ratio[at : at + 5]
@@ -92,7 +115,8 @@ def _check_split_applied(symbol: str, split: Action, overlap: Overlap) -> None:
     if abs(step - log(split.value)) < abs(log(split.value)) / 4:
         raise ProviderError(
             f"Yahoo's prices for {symbol} lack the adjustment for its {split.value:g}:1 split of "
-            f"{split.date}, so the stored bars were kept. The next refresh tries again."
+            f"{split.date}, so the stored bars were kept. If that lasts, refresh with "
+            "replace=true, which applies the split."
         )
 
 
@@ -104,6 +128,14 @@ def _check_no_new_jump(symbol: str, overlap: Overlap) -> None:
         raise ProviderError(
             f"Yahoo's history of {symbol} now jumps on {new.date[added.argmax() + 1]}, where the "
             "stored one doesn't, so the stored bars were kept. Use replace=true to accept it."
+        )
+
+
+def _check_unit_kept(symbol: str, overlap: Overlap) -> None:
+    if len(overlap) and np.isclose(abs(np.log10(np.median(overlap.ratio))), 2, atol=0.01):
+        raise ProviderError(
+            f"Yahoo's prices for {symbol} moved a hundredfold with no split or change of unit, so "
+            "the stored bars were kept. Use replace=true to accept them."
         )
 
 

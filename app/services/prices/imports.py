@@ -7,7 +7,7 @@ from app.errors import BadInput
 from app.schemas.prices import Imported, ImportOptions, ImportReport
 from app.schemas.tickers import SkippedLine
 from app.services.context import Context
-from app.services.prices.store import check_room, queue_training, store
+from app.services.prices.store import check_room, queue_training, show_error, store
 from app.services.prices.uploads import apply_file
 from app.services.series import read_for_update
 from app.sources.files.reader import read_prices
@@ -49,6 +49,8 @@ async def import_prices(
             if series:
                 stored_any = True
                 report.inserted, report.updated = await store(tx, stored, series)
+            if stored and stored.source == "file":
+                await show_error(tx, name, None)
             report.skipped += unread.pop(part.symbol, [])
             report.skipped.sort(key=lambda row: row.line)
             reports.append(report)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
-from math import isclose
+from math import isclose, log, prod
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -127,6 +127,34 @@ def new_splits(stored: Sequence[Action], incoming: Sequence[Action]) -> list[Act
     return fresh
 
 
+def adjusted_for_new_splits(
+    bars: Bars, actions: Sequence[Action], later: Bars, announced: Sequence[Action]
+) -> tuple[Bars, Sequence[Action]]:
+    """Stored bars and actions, given `later` bars that share no date with them to compare by."""
+    if not len(bars) or not len(later) or later.date[0] <= bars.date[-1]:
+        return bars, actions
+    if (ratio := split_in_seam(bars, later, new_splits(actions, announced))) == 1:
+        return bars, actions
+    return divided(bars, actions, ratio)
+
+
+def divided(bars: Bars, actions: Sequence[Action], split: float) -> tuple[Bars, list[Action]]:
+    return (
+        rescaled(bars, np.full(len(bars), 1 / split), volume_too=True),
+        rescaled_actions(actions, np.full(len(actions), 1 / split)),
+    )
+
+
+def split_in_seam(earlier: Bars, later: Bars, actions: Sequence[Action]) -> float:
+    """The splits since `earlier` ends, if the step to `later` shows that it lacks them; else 1."""
+    end = earlier.date[-1].item()
+    ratio = prod(action.value for action in actions if action.kind == "split" and action.date > end)
+    if min(earlier.close[-1], later.close[0]) <= 0:
+        return 1
+    seam = log(earlier.close[-1] / later.close[0])
+    return ratio if abs(seam - log(ratio)) < abs(seam) else 1
+
+
 def merged_actions(
     stored: Sequence[Action], incoming: Sequence[Action], span: Bars
 ) -> list[Action]:
@@ -141,9 +169,9 @@ def merged_actions(
         # Some funds pay the same amount daily, so a dividend outside the span is its own event.
         covered = len(span) and span.date[0] <= np.datetime64(action.date) <= span.date[-1]
         twins = (latest.get((action.date + shift, action.kind)) for shift in near)
-        return bool(covered or action.kind == "split") and any(
-            twin and same_event(action, twin) for twin in twins
-        )
+        if action.kind == "split":
+            return any(twin and same_event(action, twin) for twin in twins)
+        return bool(covered) and any(twins)  # Its amount may have been corrected too.
 
     kept = {(action.date, action.kind): action for action in stored if not has_moved(action)}
     return sorted((kept | latest).values())

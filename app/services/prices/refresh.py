@@ -3,10 +3,6 @@
 import asyncio
 from collections.abc import Sequence
 
-from sqlalchemy import update
-from sqlalchemy.ext.asyncio import AsyncConnection
-
-from app.db.tables import tickers
 from app.errors import BadInput, Conflict, NotFound, ProviderError, TickconeError, Unavailable
 from app.schemas.jobs import Job
 from app.schemas.tickers import RefreshOutcome, RefreshQuery, RefreshReport, SkippedLine
@@ -15,8 +11,8 @@ from app.services.factor_data import queue_factors
 from app.services.jobs.attempt import Attempt
 from app.services.jobs.queue import submit
 from app.services.prices.downloads import apply_download, needs_reload
-from app.services.prices.store import BURST_SECONDS, check_room, queue_training, store
-from app.services.series import Series, load_series, read_for_update, ticker_rows, unknown_ticker
+from app.services.prices.store import BURST_SECONDS, check_room, queue_training, show_error, store
+from app.services.series import Series, load_series, read_for_update, ticker_rows
 from app.symbols import is_simulated
 
 _OVERLAP_BARS = 10
@@ -52,15 +48,13 @@ async def refresh_many(
 ) -> RefreshReport:
     """Fills `report`. `share` is how much of the job's progress this accounts for."""
     attempt.result_so_far = report
-    sources = {row.ticker: row.source for row in await ticker_rows(ctx)}
+    tracked = {row.ticker for row in await ticker_rows(ctx)}
     for symbol in symbols:
         try:
             _refuse_simulated(symbol)
-            if sources.get(symbol) == "file":
-                note = "It came from a file. Refresh it by itself to move it to Yahoo."
-                outcome = RefreshOutcome(ticker=symbol, state="skipped", notes=[note])
-            else:
-                outcome = await _refresh(ctx, attempt, symbol, RefreshQuery())
+            outcome = await _refresh(
+                ctx, attempt, symbol, RefreshQuery(), was_tracked=symbol in tracked
+            )
         except Unavailable:
             raise
         except TickconeError as error:
@@ -76,27 +70,29 @@ def _refuse_simulated(symbol: str) -> None:
 
 
 async def _refresh(
-    ctx: Context, attempt: Attempt, symbol: str, request: RefreshQuery
+    ctx: Context, attempt: Attempt, symbol: str, request: RefreshQuery, *, was_tracked: bool = False
 ) -> RefreshOutcome:
     try:
         # A download runs outside any transaction, so another writer may get in first.
         for _ in range(5):
-            if outcome := await _download_and_store(ctx, attempt, symbol, request):
+            stored = await _stored(ctx, symbol)
+            if not stored and was_tracked:
+                raise NotFound(f"{symbol} was removed while this job ran, so it stays removed.")
+            if stored and stored.source == "file" and attempt.kind != "refresh":
+                note = "It came from a file. Refresh it by itself to move it to Yahoo."
+                return RefreshOutcome(ticker=symbol, state="skipped", notes=[note])
+            if outcome := await _download_and_store(ctx, attempt, symbol, stored, request):
                 return outcome
         raise Conflict(f"{symbol} kept changing during the download. Refresh it again.")
     except ProviderError as error:
         async with ctx.db.write() as tx:
-            await _show_on_ticker(tx, symbol, str(error))
+            await show_error(tx, symbol, str(error))
         raise
 
 
 async def _download_and_store(
-    ctx: Context, attempt: Attempt, symbol: str, request: RefreshQuery
+    ctx: Context, attempt: Attempt, symbol: str, stored: Series | None, request: RefreshQuery
 ) -> RefreshOutcome | None:
-    stored = await _stored(ctx, symbol)
-    if not stored and attempt.kind == "nightly":
-        raise unknown_ticker(symbol)  # It was removed tonight, and must not come back.
-
     whole = True
     if stored and stored.source == "yahoo" and not request.replace:
         download = await ctx.yahoo.download(symbol, stored.bars.date[-_OVERLAP_BARS:][0].item())
@@ -114,7 +110,7 @@ async def _download_and_store(
         if (current and current.version) != (stored and stored.version):
             return None
         outcome.inserted, outcome.updated = await store(tx, stored, series)
-        await _show_on_ticker(tx, symbol, _held_at_the_end(series, outcome))
+        await show_error(tx, symbol, _held_at_the_end(series, outcome))
         if not stored:
             await check_room(tx)
         alone = attempt.kind == "refresh"
@@ -136,7 +132,3 @@ async def _stored(ctx: Context, symbol: str) -> Series | None:
 def _held_at_the_end(series: Series, outcome: RefreshOutcome) -> str | None:
     newest = [held for held in outcome.held if held.date > series.bars.date[-1].item()]
     return f"The bar of {newest[0].date} was held back: {newest[0].reason}" if newest else None
-
-
-async def _show_on_ticker(tx: AsyncConnection, symbol: str, error: str | None) -> None:
-    await tx.execute(update(tickers).filter_by(ticker=symbol).values(last_error=error))

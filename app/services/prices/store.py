@@ -11,6 +11,7 @@ from app.arrays import Vector
 from app.bars import Bars
 from app.db.tables import actions, packed_series, state, tickers
 from app.errors import TooLarge
+from app.services.forecasting.grading import grade
 from app.services.jobs.queue import enqueue
 from app.services.series import Series, pack_series
 
@@ -43,6 +44,8 @@ async def store(tx: AsyncConnection, old: Series | None, new: Series) -> Written
     differs = np.ones(len(bars), bool)
     differs[at] = ((was != now) & ~(np.isnan(was) & np.isnan(now))).any(axis=0)
     await _write_bars(tx, new.symbol, bars[differs])
+    if old and differs.any():
+        await grade(tx, new.symbol, bars, bars.date[differs][0].item())
 
     actions_differ = list(new.actions) != list(old.actions if old else [])
     if actions_differ:
@@ -100,7 +103,7 @@ async def _write_ticker(tx: AsyncConnection, series: Series, *, exists: bool) ->
         "first_date": bars.date[0].item(),
         "last_date": bars.date[-1].item(),
         "last_close": bars.close[-1].item(),
-        "previous_close": bars.close[-2].item() if len(bars) > 1 else None,
+        "previous_close": bars.close[-2].item() if len(bars[-2:].since_last_hole()) > 1 else None,
         "version": await tx.scalar(select(state.c.revision)),
     }
     packed = {"arrays": pack_series(bars, series.actions)}
@@ -109,3 +112,7 @@ async def _write_ticker(tx: AsyncConnection, series: Series, *, exists: bool) ->
             await tx.execute(update(table).filter_by(ticker=series.symbol), values)
         else:
             await tx.execute(insert(table), {"ticker": series.symbol, **values})
+
+
+async def show_error(tx: AsyncConnection, symbol: str, error: str | None) -> None:
+    await tx.execute(update(tickers).filter_by(ticker=symbol).values(last_error=error))

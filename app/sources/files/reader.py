@@ -104,6 +104,9 @@ def _read_sheet(found: _PriceSheet, options: Options) -> PriceFile:
 
 def _pick(file: PriceFile, symbol: str) -> PriceFile:
     if len(file.series) < 2:
+        for one in file.series:
+            if one.symbol not in (None, symbol, symbol_or_none(symbol)):
+                one.notes.append(f"The file calls its ticker {one.symbol}, not {symbol}.")
         return _named(file, file.series[0], symbol) if file.series else file
     for one in file.series:
         if one.symbol and one.symbol in (symbol, symbol_or_none(symbol)):

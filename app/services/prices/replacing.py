@@ -1,0 +1,70 @@
+"""Tells a file that corrects some closes from one that is on another scale, as after a split."""
+
+from collections.abc import Sequence
+from math import isclose, log
+
+import numpy as np
+
+from app.arrays import Days, Vector
+from app.bars import Action, Bars
+from app.errors import Conflict
+from app.services.prices.reconcile import Overlap, dates_of, rescaled, rescaled_actions
+
+# So many closes in a row that are off by one factor are no correction.
+_RUN = 5
+
+
+def on_the_files_scale(
+    symbol: str, old: Bars, actions: Sequence[Action], incoming: Bars, notes: list[str]
+) -> tuple[Bars, Sequence[Action]]:
+    """Stored bars that the file lacks are kept, and must not meet its bars with a false jump."""
+    overlap = Overlap.of(old, incoming)
+    first, last = overlap.stored.date[[0, -1]]
+    before, after = old.close[old.date < first], old.close[old.date > last]
+    is_run, noise = len(overlap) >= _RUN, _noise(old)
+    ending = overlap.ratio[-_RUN:][::-1]
+    if is_run and len(after) and _opens_a_jump(ending, overlap.stored.close[-1], after[0], noise):
+        raise Conflict(
+            f"The file's prices of {symbol} are {ending[0]:.4g} times the stored ones, but it ends "
+            f"before they do ({old.date[-1]}), which would leave a false jump. Upload the whole "
+            "history, or remove the ticker first."
+        )
+    opening = overlap.ratio[:_RUN]
+    moves_the_past = (
+        len(before)
+        and not len(after)
+        and (is_run or (len(incoming) > 1 and _is_like_a_split(opening[0])))
+        and _opens_a_jump(opening, overlap.stored.close[0], before[-1], noise)
+    )
+
+    def scale(days: Days) -> Vector:
+        within = (first <= days) & (days <= last) & is_run
+        return np.where(within | ((days <= last) & bool(moves_the_past)), overlap.scale_at(days), 1)
+
+    factors = scale(old.date)
+    if moved := int(((factors != 1) & ~np.isin(old.date, overlap.stored.date)).sum()):
+        notes.append(f"{moved:,} stored bars that the file lacks were moved to its scale.")
+    return (
+        rescaled(old, factors, volume_too=overlap.follows_split()),
+        rescaled_actions(actions, scale(dates_of(actions))),
+    )
+
+
+def _noise(bars: Bars) -> float:
+    """A log move that could pass for an ordinary day's."""
+    moves = np.abs(np.diff(np.log(bars.close[bars.close > 0])))
+    return max(5 * float(np.median(moves)), 0.02) if len(moves) else 0.02
+
+
+def _opens_a_jump(ratios: Vector, edge: float, neighbour: float, noise: float) -> bool:
+    """Whether the ratios are one factor, which takes the `edge` close away from its neighbour."""
+    steps = np.log(ratios)
+    if min(edge, neighbour) <= 0 or np.ptp(steps) > abs(steps[0]) / 10:
+        return False
+    seam = log(edge / neighbour)
+    return bool(abs(seam + steps[0]) - abs(seam) > noise)
+
+
+def _is_like_a_split(ratio: float) -> bool:
+    shares = max(ratio, 1 / ratio)
+    return shares > 1.4 and any(isclose(shares, one, rel_tol=2e-3) for one in (1.5, round(shares)))
