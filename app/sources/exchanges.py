@@ -102,6 +102,11 @@ def unit_from_symbol(symbol: str, calendar: str) -> str | None:
     return _UNITS[calendar] if calendar in (NEW_YORK, _by_suffix(symbol)) else None
 
 
+def fixed_early(symbol: str) -> np.timedelta64:
+    """Yahoo fixes a currency's close as its day begins, and not as it ends."""
+    return np.timedelta64(24 * 60 if _CURRENCY_PAIR.fullmatch(symbol) else 0, "m")
+
+
 def _by_suffix(symbol: str) -> str | None:
     return _BY_SUFFIX.get(symbol.rpartition(".")[2]) if "." in symbol else None
 

@@ -71,6 +71,18 @@ def test_rewriting_later_prices_changes_no_earlier_forecast_across_exchanges(lit
     assert same.tolist() == known.tolist()
 
 
+def test_a_currency_sees_nothing_of_the_day_that_its_close_begins(lite):
+    pair, stock = random_walk(700, 1, calendar="24/5"), random_walk(700, 2)
+    lite.upload("EURUSD=X", pair)
+    lite.upload("NY", stock)
+    body = {"start": "2024-06-03", "horizons": [1]}
+    before = rows_of(lite, body).query("ticker == 'EURUSD=X'")
+    pair.high[-1] *= 1.1
+    lite.upload("EURUSD=X", pair)
+    lite.upload("NY", scaled(stock[-1:], 0.9), replace=True)
+    assert rows_of(lite, body).query("ticker == 'EURUSD=X'").equals(before)
+
+
 @pytest.mark.parametrize("model", ["classic", "ewma"])
 def test_other_models_are_backtested_alike(lite, model):
     lite.upload("ACME", random_walk(600))

@@ -34,7 +34,7 @@ def features_of(history: History, market: Market) -> Features:
     gap = np.minimum(_overnight_gap(bars) / _day_before(scale), MAX_MOVE)
     swing = _swing(bars, np.abs(returns))
     volume_surprise, volume_trend = _volume(bars.volume)
-    mood = market.mood_at(history.closed_at, mood_of(returns))
+    mood = market.mood_at(history.closed_at - history.fixed_early, mood_of(returns))
     own_news = gap + size / (1 + np.abs(mood[0]) / 2)
     rows = [
         move / 2,

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 LEVELS = np.array([0.025, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.975])
 MEDIAN = 4  # its place in LEVELS
 MIN_BARS = 60
+AT_THE_CLOSE = np.timedelta64(0, "m")
 
 
 @dataclass(frozen=True)
@@ -25,12 +26,14 @@ class History:
     closed_at: Moments
     # Outside series that `classic` reads, shaped (bar, series), each as known on that bar's day.
     factors: Matrix | None = None
+    # How long before `closed_at` the close may have been fixed. What came since is its future.
+    fixed_early: np.timedelta64 = AT_THE_CLOSE
 
     def before(self, day: np.datetime64 | None) -> "History":
         """The part dated before `day`; all of it for None."""
         rows = slice(None if day is None else np.searchsorted(self.bars.date, day))
         factors = None if self.factors is None else self.factors[rows]
-        return History(self.bars[rows], self.closed_at[rows], factors)
+        return History(self.bars[rows], self.closed_at[rows], factors, self.fixed_early)
 
 
 class Forecaster(Protocol):

@@ -17,6 +17,7 @@ from app.services.context import Context
 from app.services.factor_data.refresh import ECONOMY
 from app.services.forecasting.pool import choose_pool
 from app.services.series import Series, each_series, ticker_rows
+from app.sources.exchanges import fixed_early
 from app.symbols import is_simulated
 
 _READ_BY_CLASSIC = ("growth", "earnings", "scale", "competition")
@@ -87,7 +88,4 @@ def _relative_return(series: Series, peers: Sequence[Series]) -> Vector:
     (closed_at, close), *others = (
         (one.calendar.closing_moments(one.bars.date), one.bars.close) for one in (series, *peers)
     )
-    if series.symbol.endswith("=X"):
-        # Yahoo fixes a currency's close as its day begins, so the rest of that day is its future.
-        closed_at = closed_at - np.timedelta64(1, "D")
-    return relative_return(closed_at, close, others)
+    return relative_return(closed_at - fixed_early(series.symbol), close, others)

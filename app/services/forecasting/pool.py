@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import Literal
 
@@ -15,6 +15,7 @@ from app.quant.forecast.interface import MIN_BARS, History
 from app.quant.forecast.market import POOL_SIZE, Market, market_of
 from app.services.context import Context
 from app.services.series import Series, each_series
+from app.sources.exchanges import fixed_early
 from app.symbols import is_simulated
 
 Scope = Literal["real", "simulated"]
@@ -47,7 +48,10 @@ def history_of(series: Series, factors: Matrix | None = None) -> History:
             "Add more history."
         )
     closed_at = series.calendar.closing_moments(bars.date)
-    return History(bars, closed_at, None if factors is None else factors[-len(bars) :])
+    if early := fixed_early(series.symbol):
+        unknown = np.full(len(bars), np.nan)  # The day's range comes after its close.
+        bars = replace(bars, open=unknown, high=unknown, low=unknown)
+    return History(bars, closed_at, None if factors is None else factors[-len(bars) :], early)
 
 
 def choose_pool(rows: Sequence[AnyRow], as_of: date) -> list[AnyRow]:
