@@ -1,6 +1,7 @@
 """The long-running commands: the server and the worker."""
 
 import asyncio
+import gc
 import signal
 import socket
 from collections.abc import AsyncIterator, Callable
@@ -45,9 +46,14 @@ async def serve(settings: Settings, host: str, port: int, *, demo: bool, worker:
             server = http_server(ctx, needs_key=needs_key)
             _on_stop(ctx, lambda: setattr(server, "should_exit", True))
             log.info("Serving", url=f"http://{f'[{host}]' if ':' in host else host}:{port}")
-            # Most first answers need this calendar, which takes a moment to build.
-            asyncio.get_running_loop().run_in_executor(None, calendar_named, NEW_YORK)
+            asyncio.get_running_loop().run_in_executor(None, _warm_up)
             await server.serve([listener])
+
+
+def _warm_up() -> None:
+    calendar_named(NEW_YORK)  # Most first answers need it, and it takes a moment to build.
+    # A full collection would otherwise walk every imported module, and stall answers for 100 ms.
+    gc.freeze()
 
 
 def http_server(ctx: Context, *, needs_key: bool) -> uvicorn.Server:

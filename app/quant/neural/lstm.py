@@ -123,11 +123,8 @@ def summed_outer(left: Floats, right: Floats) -> Floats:
         return total
     # Large products are faster with the steps joined, in runs that stay in the cache.
     for start in range(0, len(left), 16):
-        rows, columns = (
-            side[start : start + 16].swapaxes(0, 1).reshape(side.shape[1], -1)
-            for side in (left, right)
-        )
-        total += rows @ columns.T
+        rows, columns = left[start : start + 16].swapaxes(0, 1), right[start : start + 16].mT
+        total += rows.reshape(len(total), -1) @ columns.reshape(-1, total.shape[1])
     return total
 
 

@@ -43,7 +43,7 @@ class Pass:
     def forward(self, inputs: Floats) -> Floats:
         scored, hidden = len(self._seen), self._layer.hidden
         self._seen[:, :hidden] = self._layer.forward(inputs)[-scored:]
-        self._seen[:, hidden:-1] = inputs[-scored:]
+        self._seen[:, hidden:-1] = self._layer.z[-scored - 1 : -1, hidden:-1]
         return self._head @ self._seen
 
     def gradient(self, inputs: Floats, loss: Loss) -> tuple[float, Network]:
