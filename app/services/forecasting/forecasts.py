@@ -65,12 +65,13 @@ async def _forecast(
         factors = await outside_factors(ctx, series)
         return await asyncio.to_thread(_compute, series, factors, served, request, now)
     model = (served.model and served.model.id, served.market_version, served.reason)
-    key = ("forecast", series.symbol, series.version, model, request.model, request.days, now)
+    key = ("forecast", series.symbol, series.version, model, request.model, request.days)
     forecast: Forecast | None = ctx.recall(key)
     if not forecast:
         forecast = await asyncio.to_thread(_compute, series, None, served, request, now)
         ctx.remember(key, forecast, 3000 + 1500 * request.days)
-    return forecast
+    stale = is_stale(series.symbol, series.calendar_name, forecast.as_of, now)
+    return forecast.model_copy(update={"stale": stale})
 
 
 def _compute(

@@ -37,7 +37,7 @@ def apply_file(
     if stored and stored.source == "yahoo":
         calendar = stored.calendar_name
     else:
-        calendar = calendar_from_dates(symbol, np.union1d(old.date, file.bars.date))
+        calendar = calendar_from_dates(symbol, old.merged_with(file.bars).date)
     finished = calendar_named(calendar).closing_moments(file.bars.date) <= as_moment(now)
     notes = list(file.notes)
 
