@@ -52,7 +52,7 @@ def fill(api, yahoo):
 
 def reads(api):
     """(The path in the schema, a real address for it, its query) of every GET."""
-    model_id = str(api.read("/models")["models"][0]["id"])
+    model_id = str(api.read("/tickers/ACME/forecast", model="lstm")["model_id"])
     for path, methods in api.read("/openapi.json")["paths"].items():
         if "get" in methods:
             address = path.replace("{sym}", "ACME")

@@ -34,26 +34,33 @@ HANDLERS: dict[JobKind, Callable[[Context, Attempt], Awaitable[BaseModel]]] = {
 }
 _AT_ONCE = {kind: 2 if kind in ("refresh", "add") else 1 for kind in HANDLERS}
 _HEARTBEAT_SECONDS = 0.5
+_PATIENCE_SECONDS = 5
 
 
 @asynccontextmanager
 async def working(ctx: Context, *, only_awaited: bool = False) -> AsyncIterator[None]:
     """Runs jobs in the background. Those unfinished at the end go back to the queue."""
     running: dict[asyncio.Task[None], Attempt] = {}
-    claiming = asyncio.create_task(_claim_forever(ctx, running, only_awaited))
+    # A flag, because a cancellation that arrives together with MySQL's answer can get lost.
+    closing = asyncio.Event()
+    claiming = asyncio.create_task(_claim_jobs(ctx, running, closing, only_awaited))
     try:
         yield
     finally:
-        tasks = [claiming, *running]
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        closing.set()
+        ctx.jobs_changed.send()
+        await asyncio.wait([claiming], timeout=_PATIENCE_SECONDS)
+        if running:
+            await asyncio.wait(list(running), timeout=_PATIENCE_SECONDS)
 
 
-async def _claim_forever(
-    ctx: Context, running: dict[asyncio.Task[None], Attempt], only_awaited: bool
+async def _claim_jobs(
+    ctx: Context,
+    running: dict[asyncio.Task[None], Attempt],
+    closing: asyncio.Event,
+    only_awaited: bool,
 ) -> None:
-    while True:
+    while not closing.is_set():
         busy = Counter(attempt.kind for attempt in running.values())
         try:
             attempt = await claim(
@@ -67,7 +74,7 @@ async def _claim_forever(
             await asyncio.sleep(1)
             continue
         if attempt:
-            task = asyncio.create_task(_attend(ctx, attempt))
+            task = asyncio.create_task(_attend(ctx, attempt, closing))
             running[task] = attempt
             task.add_done_callback(running.pop)
             task.add_done_callback(lambda _: ctx.jobs_changed.send())
@@ -75,21 +82,17 @@ async def _claim_forever(
             await ctx.jobs_changed.wait(POLL_SECONDS)
 
 
-async def _attend(ctx: Context, attempt: Attempt) -> None:
+async def _attend(ctx: Context, attempt: Attempt, closing: asyncio.Event) -> None:
     """Keeps the lease while the job runs, and stops the job if it is no longer ours."""
     structlog.contextvars.bind_contextvars(job=attempt.job_id, kind=attempt.kind)
     work = asyncio.create_task(_work(ctx, attempt))
-    try:
-        while not (await asyncio.wait([work], timeout=_HEARTBEAT_SECONDS))[0]:
-            with suppress(DatabaseAway):
-                if not await attempt.renew(ctx) and not attempt.concluded:
-                    work.cancel()
-    except asyncio.CancelledError:
-        work.cancel()
-        await asyncio.wait([work])
+    while not (await asyncio.wait([work], timeout=_HEARTBEAT_SECONDS))[0]:
+        with suppress(DatabaseAway):
+            if closing.is_set() or not (await attempt.renew(ctx) or attempt.concluded):
+                work.cancel()
+    if closing.is_set():
         with suppress(DatabaseAway):
             await attempt.hand_back(ctx, counts=False)
-        raise
 
 
 async def _work(ctx: Context, attempt: Attempt) -> None:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -21,7 +23,7 @@ def upload_sectors(api, count=900):
 
 
 def test_a_tickers_components_are_those_of_its_correlation_matrix(start, database_url):
-    api, bars = start(database_url, worker=False), random_walk(200)
+    api, bars = start(database_url, worker=False), replace(random_walk(200), volume=np.ones(200))
     api.upload("ACME", bars)
     pca = api.read("/tickers/ACME/pca", columns="date,open,close")
     values = np.linalg.eigvalsh(np.corrcoef([bars.date.astype(float), bars.open, bars.close]))

@@ -45,7 +45,7 @@ def test_rows_that_lack_a_feature_are_skipped_and_a_short_descent_says_so(start)
 
 def test_impossible_requests_name_their_cause(start):
     api, bars = start(worker=False), random_walk(100)
-    api.upload("ACME", replace(bars, low=np.full(100, np.nan)))
+    api.upload("ACME", replace(bars, low=np.full(100, np.nan), volume=np.ones(100)))
     for query, cause in {
         "features=volume": "volume is constant",
         "features=low": "has no low",
