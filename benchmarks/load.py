@@ -85,7 +85,7 @@ def measure(bench):
                 yield Row(
                     f"Repeated {name}, {kind}, beside {rival}",
                     *both,
-                    f"{ratio:.3g}×",
+                    f"{ratio:,.{0 if ratio > 10 else 2}f}×",
                     f"{least}×",
                     ratio >= least,
                 )

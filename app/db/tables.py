@@ -172,6 +172,7 @@ models = _table(
     _required("trained_at", Moment),
     _required("validated_from", Date),
     _required("pool", Json),
+    Column("pool_digest", String(64)),
     _required("details", Json),
     _required("format", Integer),
     _required("validation_weights", Blob),
@@ -185,6 +186,7 @@ validations = _table(
     _key("ticker", Symbol),
     _required("version", BigInteger),
     _required("assessments", Json),
+    _required("ahead", Json),
 )
 
 backtests = _table(

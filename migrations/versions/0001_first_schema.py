@@ -117,6 +117,7 @@ def upgrade() -> None:
         sa.Column("trained_at", MOMENT, nullable=False),
         sa.Column("validated_from", sa.Date, nullable=False),
         sa.Column("pool", JSON, nullable=False),
+        sa.Column("pool_digest", sa.String(length=64)),
         sa.Column("details", JSON, nullable=False),
         sa.Column("format", sa.Integer, nullable=False),
         sa.Column("validation_weights", BLOB, nullable=False),
@@ -129,6 +130,7 @@ def upgrade() -> None:
         sa.Column("ticker", SYMBOL, primary_key=True),
         sa.Column("version", sa.BigInteger, nullable=False),
         sa.Column("assessments", JSON, nullable=False),
+        sa.Column("ahead", JSON, nullable=False),
     )
     create(
         "backtests",

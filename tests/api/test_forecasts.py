@@ -5,6 +5,7 @@ import pytest
 
 from app.bars import Bars
 from app.quant.forecast.baselines import BASELINES
+from app.schemas.forecasts import BANDS
 from app.services.forecasting import registry
 from app.services.forecasting.choice import choose
 from app.services.forecasting.pool import history_of
@@ -147,3 +148,22 @@ def test_ewma_never_beats_itself(lite):
     for days in (1, 2, 5, 10):
         evidence = lite.read("/tickers/ACME/forecast", model="ewma", days=days)["evidence"]
         assert (evidence["baseline"], evidence["verdict"]) == ("ewma", "no_better")
+
+
+def test_the_forecast_stored_at_training_is_the_one_computed_and_goes_with_its_data(start):
+    api, peer = start(), random_walk(800, 1)
+    api.upload("ACME", random_walk(800))
+    api.upload("PEER", peer[:-3])
+    api.settle()
+    api.stop()
+    api = start(worker=False)
+
+    def tenth_day(days):
+        point = api.read("/tickers/ACME/forecast", model="lstm", days=days)["points"][9]
+        return [point[band] for band in BANDS]
+
+    assert api.sql("SELECT COUNT(*) FROM models WHERE pool_digest IS NULL") == [(0,)]
+    before = tenth_day(10)
+    assert before == pytest.approx(tenth_day(30), rel=1e-12)  # Only 20 days are stored.
+    api.upload("PEER", scaled(peer[-3:], 0.8))
+    assert before != tenth_day(10) == pytest.approx(tenth_day(30), rel=1e-12)

@@ -73,6 +73,26 @@ def assess(
     return assessments
 
 
+def from_last_bar(forecaster: Forecaster, history: History, market: Market, days: int) -> Floats:
+    """Quantiles of the log return on each coming day, shaped (day, level)."""
+    last = np.array([len(history.bars) - 1])
+    quantiles: Floats = forecaster.predict(history, market, last, range(1, days + 1))[0]
+    return quantiles
+
+
+def assess_and_forecast(
+    validator: Forecaster,
+    forecaster: Forecaster,
+    history: History,
+    market: Market,
+    since: np.datetime64,
+    horizons: Sequence[int],
+) -> tuple[list[Assessment], list[list[float]]]:
+    """Both in one call, so that a history travels to a compute process only once."""
+    ahead = from_last_bar(forecaster, history, market, max(horizons))
+    return assess(validator, history, market, since, horizons), ahead.tolist()
+
+
 def _judge(
     horizon: int, days: Days, outcome: Floats, quantiles: Floats, rivals: dict[BaselineName, Floats]
 ) -> Assessment:

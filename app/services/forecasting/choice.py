@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
+from app.arrays import Matrix
 from app.errors import BadInput
 from app.quant.forecast.baselines import BASELINES
-from app.quant.forecast.evidence import Assessment, assess, validation_cut
+from app.quant.forecast.evidence import Assessment, assess, from_last_bar, validation_cut
 from app.quant.forecast.interface import Forecaster, History
 from app.schemas.forecasts import ModelName
 from app.services.forecasting.serving import Served
@@ -32,8 +35,9 @@ def choose(series: Series, history: History, served: Served, wanted: str, horizo
             raise BadInput(f"{served.reason} Meanwhile model=auto serves the EWMA baseline.")
         return Choice("ewma", ewma, assessed(ewma), served.reason)
 
-    stored = served.assessments.get((series.symbol, series.version, horizon))
-    assessment = stored or assessed(model.validator)
+    stored = served.validations.get((series.symbol, series.version))
+    known = {one.horizon: one for one in stored.assessments} if stored else {}
+    assessment = known.get(horizon) or assessed(model.validator)
     if wanted == "auto" and assessment.verdict == "worse":
         fallback = assessed(ewma)
         # The fixed band may be what won, and EWMA may then be worse still.
@@ -41,6 +45,19 @@ def choose(series: Series, history: History, served: Served, wanted: str, horizo
             note = "The LSTM did clearly worse than a simple baseline on this ticker."
             return Choice("ewma", ewma, fallback, note)
     return Choice(model.kind, model.forecaster, assessment)
+
+
+def ahead(
+    series: Series, history: History, served: Served, forecaster: Forecaster, days: int
+) -> Matrix:
+    """`from_last_bar`, as training stored it if neither these bars nor the market have changed."""
+    model, stored = served.model, served.validations.get((series.symbol, series.version))
+    is_current = (
+        model and forecaster is model.forecaster and model.pool_digest == served.market_version
+    )
+    if is_current and stored and days <= len(stored.ahead):
+        return np.array(stored.ahead[:days])
+    return from_last_bar(forecaster, history, served.market, days).astype(np.float64)
 
 
 def summary_of(choice: Choice) -> str:

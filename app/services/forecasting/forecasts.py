@@ -20,7 +20,7 @@ from app.schemas.jobs import Job
 from app.schemas.tickers import SkippedTicker
 from app.services.context import Context
 from app.services.factor_data import outside_factors
-from app.services.forecasting.choice import choose, summary_of
+from app.services.forecasting.choice import ahead, choose, summary_of
 from app.services.forecasting.pool import history_of
 from app.services.forecasting.serving import Served, models_for
 from app.services.series import Series, each_series, load_series, ticker_rows
@@ -80,8 +80,7 @@ def _compute(
     history = history_of(series, factors)
     choice = choose(series, history, served, request.model, request.days)
     horizons = range(1, request.days + 1)
-    last = np.array([len(history.bars) - 1])
-    log_returns = choice.forecaster.predict(history, served.market, last, horizons)[0]
+    log_returns = ahead(series, history, served, choice.forecaster, request.days)
     as_of, last_close = series.bars.date[-1].item(), series.bars.close[-1].item()
     dates = series.calendar.days_after(as_of, request.days).tolist()
     if not np.abs(log_returns).max() < _WIDEST:
@@ -89,7 +88,7 @@ def _compute(
             f"The {choice.name} model finds no useful range for {series.symbol} that far ahead: "
             "its recent moves are too wild. Ask for fewer days, or another model."
         )
-    prices = (last_close * np.exp(log_returns.astype(np.float64))).tolist()
+    prices = (last_close * np.exp(log_returns)).tolist()
     return Forecast(
         ticker=series.symbol,
         as_of=as_of,

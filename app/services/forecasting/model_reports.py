@@ -51,7 +51,7 @@ async def describe_model(ctx: Context, model_id: int, request: WatchlistQuery) -
         validation_loss_curve=model.validator.loss_curve.tolist(),
         validation=[
             TickerScores(ticker=validation.ticker, **vars(assessment))
-            for validation in await registry.stored_assessments(ctx, model, request.tickers)
+            for validation in await registry.stored_validations(ctx, model, request.tickers)
             for assessment in validation.assessments
         ],
         validation_series=series.points if series else None,

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-import numpy as np
 from sqlalchemy import func, insert, select
 
 from app.db.tables import published, tickers
@@ -13,7 +12,7 @@ from app.errors import BadInput
 from app.quant.forecast.baselines import BASELINES
 from app.schemas.forecasts import ForecastQuery
 from app.services.context import Context
-from app.services.forecasting.choice import choose
+from app.services.forecasting.choice import ahead, choose
 from app.services.forecasting.pool import history_of, scope_of
 from app.services.forecasting.serving import Served, models_for
 from app.services.forecasting.training import HORIZONS
@@ -44,14 +43,14 @@ async def publish(ctx: Context) -> int:
 
 def _forecasts(series: Series, served: Served) -> list[dict[str, Any]]:
     history = history_of(series)
-    last, origin = np.array([len(history.bars) - 1]), series.bars.date[-1].item()
+    origin = series.bars.date[-1].item()
     targets = series.calendar.days_after(origin, max(HORIZONS)).tolist()
     choices = [choose(series, history, served, "auto", horizon) for horizon in HORIZONS]
     forecasters = {one.name: one.forecaster for one in choices} | {
         one.assessment.baseline: BASELINES[one.assessment.baseline] for one in choices
     }
     quantiles = {
-        name: forecaster.predict(history, served.market, last, HORIZONS)[0].tolist()
+        name: ahead(series, history, served, forecaster, max(HORIZONS)).tolist()
         for name, forecaster in forecasters.items()
     }
     return [
@@ -61,10 +60,10 @@ def _forecasts(series: Series, served: Served) -> list[dict[str, Any]]:
             "model": choice.name,
             "baseline": choice.assessment.baseline,
             "last_close": series.bars.close[-1].item(),
-            "quantiles": quantiles[choice.name][column],
-            "baseline_quantiles": quantiles[choice.assessment.baseline][column],
+            "quantiles": quantiles[choice.name][horizon - 1],
+            "baseline_quantiles": quantiles[choice.assessment.baseline][horizon - 1],
         }
-        for column, (horizon, choice) in enumerate(zip(HORIZONS, choices, strict=True))
+        for horizon, choice in zip(HORIZONS, choices, strict=True)
     ]
 
 

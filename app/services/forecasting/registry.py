@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from hashlib import sha256
 from typing import Any, Literal
 
 import numpy as np
@@ -40,6 +41,7 @@ class Fitted:
     pool: list[str]
     validator: Network
     forecaster: Network
+    pool_digest: str | None = None
     id: int | None = None
 
     @property
@@ -52,6 +54,12 @@ class Validation:
     ticker: str
     version: int
     assessments: list[Assessment]
+    ahead: list[list[float]]  # the forecast from that version's last bar, by day and level
+
+
+def digest_of(rows: Sequence[AnyRow]) -> str:
+    """Names the state of these tickers' data."""
+    return sha256(repr([(row.ticker, row.version) for row in rows]).encode()).hexdigest()
 
 
 async def save(
@@ -66,7 +74,7 @@ async def save(
     tracked = set(await tx.scalars(select(tickers.c.ticker)))
     if not tracked.intersection(model.pool):
         return None
-    named = ("kind", "scope", "ticker", "data_digest", "validated_from", "pool")
+    named = ("kind", "scope", "ticker", "data_digest", "pool_digest", "validated_from", "pool")
     row = {name: getattr(model, name) for name in named} | {
         "job_id": job_id,
         "data_revision": data_revision,
@@ -112,24 +120,26 @@ async def load(ctx: Context, model_id: int) -> Fitted | None:
     return model
 
 
-async def market_for(ctx: Context, model: Fitted) -> tuple[Market, int]:
+async def market_for(ctx: Context, model: Fitted) -> tuple[Market, str]:
     """The market that the model reads, from its pool's newest bars, and that data's version."""
     query = select(tickers).where(tickers.c.ticker.in_(model.pool)).order_by(tickers.c.ticker)
     rows = await ctx.db.rows(query)
-    version = hash(tuple((row.ticker, row.version) for row in rows))
+    version = digest_of(rows)
     if not (market := ctx.recall(("market", version))):
         market = (await load_pool(ctx, rows)).market
         ctx.remember(("market", version), market, 32 * len(market.moments))
     return market, version
 
 
-async def stored_assessments(
+async def stored_validations(
     ctx: Context, model: Fitted, symbols: Sequence[str]
 ) -> list[Validation]:
     query = select(validations).filter_by(model_id=model.id).order_by(validations.c.ticker)
     rows = await ctx.db.rows(query.where(validations.c.ticker.in_(symbols)) if symbols else query)
     return [
-        Validation(row.ticker, row.version, [Assessment(**one) for one in row.assessments])
+        Validation(
+            row.ticker, row.version, [Assessment(**one) for one in row.assessments], row.ahead
+        )
         for row in rows
     ]
 
@@ -158,5 +168,6 @@ def _from_row(row: AnyRow) -> Fitted:
         pool=row.pool,
         validator=network.from_arrays(unpack(row.validation_weights)),
         forecaster=network.from_arrays(unpack(row.weights)),
+        pool_digest=row.pool_digest,
         id=row.id,
     )

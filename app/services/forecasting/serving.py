@@ -9,7 +9,6 @@ from sqlalchemy import select, update
 
 from app.db.database import AnyRow
 from app.db.tables import jobs
-from app.quant.forecast.evidence import Assessment
 from app.quant.forecast.market import Market
 from app.schemas.forecasts import ForecastQuery
 from app.schemas.jobs import UNFINISHED, Job
@@ -17,8 +16,8 @@ from app.schemas.models import Trained, TrainRequest
 from app.services.context import Context, wall_clock
 from app.services.forecasting import registry
 from app.services.forecasting.pool import NO_MARKET, Scope, scope_of
-from app.services.forecasting.registry import Fitted
-from app.services.forecasting.training import digest_of, request_training
+from app.services.forecasting.registry import Fitted, Validation, digest_of
+from app.services.forecasting.training import request_training
 from app.services.jobs.queue import get_job, wait_for
 
 
@@ -28,9 +27,9 @@ class Served:
 
     model: Fitted | None = None
     market: Market = NO_MARKET
-    market_version: int = 0
-    # By symbol, version and horizon.
-    assessments: dict[tuple[str, int, int], Assessment] = field(default_factory=dict)
+    market_version: str = ""
+    # What training worked out already, by symbol and version.
+    validations: dict[tuple[str, int], Validation] = field(default_factory=dict)
     reason: str | None = None
     pending: Job | None = None
 
@@ -118,13 +117,10 @@ async def _running_classic(ctx: Context, symbols: list[str], wait: float) -> Job
 async def _with_evidence(
     ctx: Context, model: Fitted, symbols: list[str], job: Job | None = None
 ) -> Served:
-    market = await registry.market_for(ctx, model) if model.kind == "lstm" else (NO_MARKET, 0)
-    assessments = {
-        (validation.ticker, validation.version, assessment.horizon): assessment
-        for validation in await registry.stored_assessments(ctx, model, symbols)
-        for assessment in validation.assessments
-    }
-    return Served(model, *market, assessments, pending=job if job and not job.ended else None)
+    market = await registry.market_for(ctx, model) if model.kind == "lstm" else (NO_MARKET, "")
+    stored = await registry.stored_validations(ctx, model, symbols)
+    validations = {(one.ticker, one.version): one for one in stored}
+    return Served(model, *market, validations, pending=job if job and not job.ended else None)
 
 
 def _without_model(job: Job | None, symbol: str) -> Served:

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from datetime import date
-from hashlib import sha256
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ import numpy as np
 from app.db.database import AnyRow
 from app.errors import BadInput, NotFound
 from app.quant.forecast.classic import fit_classic
-from app.quant.forecast.evidence import assess, validation_cut
+from app.quant.forecast.evidence import assess, assess_and_forecast, validation_cut
 from app.quant.forecast.interface import History
 from app.quant.forecast.pooled import fit_pooled
 from app.schemas.jobs import Job
@@ -29,7 +28,7 @@ from app.services.forecasting.pool import (
     load_pool,
     scope_of,
 )
-from app.services.forecasting.registry import Fitted, Network, Validation
+from app.services.forecasting.registry import Fitted, Network, Validation, digest_of
 from app.services.jobs.attempt import Attempt
 from app.services.jobs.queue import submit
 from app.services.series import load_series, ticker_rows
@@ -52,10 +51,6 @@ async def request_training(ctx: Context, request: TrainRequest, wait: float = 0)
     ticker = symbols[0] if len(symbols) == 1 else None
     body = request.model_dump() | {"tickers": symbols}
     return await submit(ctx, "classic", body, ticker=ticker, wait=wait)
-
-
-def digest_of(rows: Sequence[AnyRow]) -> str:
-    return sha256(repr([(row.ticker, row.version) for row in rows]).encode()).hexdigest()
 
 
 async def run_training(ctx: Context, attempt: Attempt) -> Trained:
@@ -116,8 +111,8 @@ async def _train_pooled(
             history = await asyncio.to_thread(history_of, series)
         except (BadInput, NotFound) as error:
             return SkippedTicker(ticker=row.ticker, reason=str(error))
-        scores = await ctx.compute.run(assess, validator, history, pool.market, cut, HORIZONS)
-        return Validation(row.ticker, series.version, scores)
+        task = assess_and_forecast, validator, forecaster, history, pool.market, cut, HORIZONS
+        return Validation(row.ticker, series.version, *await ctx.compute.run(*task))
 
     validations = []
     async for result in ctx.compute.each(validate, rows):
@@ -127,8 +122,17 @@ async def _train_pooled(
         else:
             skipped.append(result)
     digest = digest_of(rows)
+    pool_digest = digest_of([row for row in rows if row.ticker in pool.symbols])
     model = Fitted(
-        "lstm", scope, None, digest, cut.astype(date), pool.symbols, validator, forecaster
+        "lstm",
+        scope,
+        None,
+        digest,
+        cut.astype(date),
+        pool.symbols,
+        validator,
+        forecaster,
+        pool_digest,
     )
     return _Outcome(model, _details(pool.symbols, pool.histories, seed), validations)
 
@@ -145,7 +149,7 @@ async def _train_classic(ctx: Context, row: AnyRow, request: TrainRequest) -> _O
     model = Fitted(
         "classic", scope_of(symbol), symbol, digest, cut.astype(date), [symbol], *networks
     )
-    validation = Validation(symbol, series.version, scores)
+    validation = Validation(symbol, series.version, scores, ahead=[])
     return _Outcome(model, _details([symbol], [history], request.seed), [validation])
 
 

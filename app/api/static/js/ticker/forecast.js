@@ -49,7 +49,7 @@ function outlook({ points, last_close: last, currency }) {
       estimate(end.median, last),
       end.median === last
         ? "The last close: this model tells how far, not which way"
-        : "As likely to end above as below",
+        : "No tip: the model tells how far, not which way",
     ],
   );
 }
