@@ -8,6 +8,7 @@ import numpy as np
 
 from app.arrays import Days, Indices, Mask, Matrix, Vector
 
+MAX_VOLUME = 2.0**53  # Up to here a float holds every whole number.
 # Bars further apart than this are not neighbours: the move between them is no daily return.
 HOLE = np.timedelta64(45, "D")
 
@@ -23,7 +24,7 @@ class Bars:
     """Split-adjusted bars on distinct, ascending dates.
 
     Every close is finite, though it may be zero or negative. Any other missing value is NaN.
-    Volume is a whole number from 0 to 2**53.
+    Volume is a whole number from 0 to MAX_VOLUME.
     """
 
     date: Days

@@ -28,8 +28,18 @@ def quarter_name(day: date) -> str:
     return f"{day.year}Q{(day.month + 2) // 3}"
 
 
+def quarter_numbers(dates: Days) -> Indices:
+    """Counted from the first quarter of 1970."""
+    return dates.astype("datetime64[M]").astype(np.intp) // 3
+
+
+def quarter_openings(dates: Days) -> Days:
+    """The first calendar day of each date's quarter."""
+    return (3 * quarter_numbers(dates)).astype("datetime64[M]").astype("datetime64[D]")
+
+
 def quarter_starts(dates: Days) -> Indices:
-    quarter = dates.astype("datetime64[M]").astype(np.int64) // 3
+    quarter = quarter_numbers(dates)
     return np.flatnonzero(np.diff(quarter, prepend=quarter[:1] - 1))
 
 
@@ -51,7 +61,7 @@ def quarterly_trends(dates: Days, close: Vector) -> Quarters:
     xx, xy, yy = (np.add.reduceat(product, first) for product in (x * x, x * y, y * y))
 
     slope = _ratio(xy, xx, otherwise=0.0) * unit
-    quarter = dates[first].astype("datetime64[M]").astype(np.int64) // 3
+    quarter = quarter_numbers(dates[first])
     follows_on = np.diff(quarter, prepend=quarter[:1]) == 1
     base = close[first - follows_on]
     return Quarters(

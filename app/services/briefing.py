@@ -13,6 +13,7 @@ from app.arrays import Vector
 from app.db.database import AnyRow
 from app.db.tables import published
 from app.errors import BadInput
+from app.quant.trend import quarter_openings
 from app.schemas.briefing import Briefing, Item, Kind
 from app.schemas.common import PeriodQuery, WatchlistQuery
 from app.schemas.forecasts import ForecastQuery
@@ -140,7 +141,7 @@ def _volatility_shift(symbol: str, close: Vector) -> Iterator[_News]:
 
 def _trend_flip(series: Series) -> Iterator[_News]:
     yesterday, today = series.bars.date[-2:].tolist()
-    start = yesterday.replace(month=(yesterday.month - 1) // 3 * 3 + 1, day=1)
+    start = quarter_openings(series.bars.date[-2:])[0].item()
     before, now = (
         quarters_of(series, PeriodQuery(start=start, end=end))[-1] for end in (yesterday, today)
     )

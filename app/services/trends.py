@@ -6,7 +6,7 @@ from math import isfinite
 import numpy as np
 
 from app.arrays import Days, Mask, Vector
-from app.quant.trend import quarter_name, quarterly_trends
+from app.quant.trend import quarter_name, quarter_openings, quarter_starts, quarterly_trends
 from app.schemas.common import PeriodQuery
 from app.schemas.trends import Quarter, TrendReport
 from app.services.context import Context
@@ -31,7 +31,7 @@ def quarters_of(series: Series, period: PeriodQuery) -> list[Quarter]:
     dates = series.bars.date
     first = int(np.searchsorted(dates, asked[0]))
     # A quarter's change runs from the close before it, even if that is before `start`.
-    lead = int(first > 0 and _quarter_start(dates[first - 1]) < _quarter_start(asked[0]))
+    lead = int(first > 0 and first in quarter_starts(dates))
     rows = slice(first - lead, first + len(asked))
     dates, close = dates[rows], series.bars.close[rows]
 
@@ -60,15 +60,9 @@ def quarters_of(series: Series, period: PeriodQuery) -> list[Quarter]:
     return [Quarter(**dict(zip(columns, record, strict=True))) for record in records][lead:]
 
 
-def _quarter_start(days: Days | np.datetime64) -> Days:
-    months = np.asarray(days).astype("datetime64[M]")
-    start: Days = months - months.astype(np.int64) % 3
-    return start
-
-
 def _partial(starts: Days, ends: Days, calendar: Calendar) -> Mask:
-    months = _quarter_start(starts)
-    opens, shuts = months.astype("datetime64[D]"), (months + 3).astype("datetime64[D]") - 1
+    opens = quarter_openings(starts)
+    shuts = (opens.astype("datetime64[M]") + 3).astype("datetime64[D]") - 1
     partial: Mask = (starts - opens > _HOLE) | (shuts - ends > _HOLE)
     partial[0] |= len(calendar.days_between(opens[0], starts[0] - 1)) > 0
     partial[-1] |= len(calendar.days_between(ends[-1] + 1, shuts[-1])) > 0

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from app.arrays import Days, Mask, Vector
-from app.bars import Action, Bars
+from app.bars import MAX_VOLUME, Action, Bars
 
 # Providers move an event by a day or two between answers.
 _SAME_EVENT = timedelta(days=5)
@@ -74,7 +74,7 @@ class Overlap:
 
 
 def rescaled(bars: Bars, scale: Vector, *, volume_too: bool) -> Bars:
-    volume = (bars.volume / scale).round().clip(max=2**53) if volume_too else bars.volume
+    volume = (bars.volume / scale).round().clip(max=MAX_VOLUME) if volume_too else bars.volume
     opens, highs, lows, closes = bars.values()[:4] * scale
     return Bars(bars.date, opens, highs, lows, closes, volume)
 

@@ -6,14 +6,13 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from app.arrays import Days, Indices, Mask, Matrix, Vector
-from app.bars import Bars
+from app.bars import MAX_VOLUME, Bars
 from app.errors import BadInput
 from app.sources.files.dates import Stamps
 from app.sources.files.headings import PRICES
 from app.sources.files.results import FileSeries, Skipped
 from app.sources.files.splits import Adjusted, Events, adjust
 from app.sources.files.trading_days import trading_days
-from app.sources.screening.scaling import MAX_VOLUME
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,8 @@
 import numpy as np
 
 from app.arrays import Vector
-from app.bars import Bars
+from app.bars import MAX_VOLUME, Bars
 
-MAX_VOLUME = 2.0**53
 _MAX_FACTOR = 1e20  # keeps any run of splits finite
 
 

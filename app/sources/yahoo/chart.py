@@ -17,7 +17,7 @@ from yfinance.data import YfData
 from yfinance.exceptions import YFRateLimitError
 
 from app.arrays import Days
-from app.bars import Action, Bars
+from app.bars import MAX_VOLUME, Action, Bars
 from app.errors import BadInput, ProviderError
 from app.sources.exchanges import calendar_from_yahoo
 from app.sources.yahoo.download import Download, Outage, RateLimited
@@ -97,7 +97,7 @@ def _read(
     dates = pd.DatetimeIndex(frame.index).tz_localize(None).to_numpy("datetime64[D]")
     values = frame[["Open", "High", "Low", "Close", "Volume"]].to_numpy(np.float64, copy=True).T
     values[~np.isfinite(values)] = np.nan
-    values[4, (values[4] < 0) | (values[4] > 2**53)] = np.nan
+    values[4, (values[4] < 0) | (values[4] > MAX_VOLUME)] = np.nan
     finished = dates < np.datetime64(_first_unfinished_day(meta, now))
     bars = Bars(dates, *values)[finished & ~np.isnan(values[3])]
 
