@@ -2,6 +2,7 @@ FROM python:3.12-slim AS build
 WORKDIR /source
 COPY pyproject.toml constraints.txt README.md ./
 COPY migrations migrations
+COPY tickcone tickcone
 COPY app app
 RUN python -m venv /opt/tickcone \
     && /opt/tickcone/bin/pip install --no-cache-dir --constraint constraints.txt ".[dask]"

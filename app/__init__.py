@@ -1,3 +1,1 @@
-"""Daily prices, quarterly trends and forecast ranges with their evidence."""
-
-__version__ = "0.1.0"
+"""The service: a database, an API, a worker and a command line on top of `tickcone`."""

@@ -8,7 +8,7 @@ from platformdirs import user_data_path
 from pydantic import Field, FilePath, SecretStr, ValidationError, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from app.errors import BadInput
+from tickcone.errors import BadInput
 
 PREFIX = "TICKCONE_"
 BaseAddress = Annotated[str, Field(pattern=r"^https?://[^/\s]+")]

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.sources.files.reader import read_prices
 from tests.generated import bars_of
 from tests.mysql_server import MYSQLD, MySql
+from tickcone.files.reader import read_price_file
 
 PEERS = Path(__file__).with_name("peers")
 DATABASES = ["sqlite", "mysql"] if MYSQLD else ["sqlite"]
@@ -37,7 +37,7 @@ class Bench:
         if not self.prices:
             return {f"T{seed}": clustered_walk(7000, seed) for seed in range(30)}
         files = sorted(self.prices.glob("*.csv"))
-        return {file.stem: read_prices(file.read_bytes()).series[0].bars for file in files}
+        return {file.stem: read_price_file(file.read_bytes()).series[0].bars for file in files}
 
     def peer(self, script, *arguments):
         """Runs a script of `peers/`, which prints JSON as its last line."""

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from app.quant.algebra.eigen import symmetric_eigen
 from benchmarks.bench import Row, ms, timed
+from tickcone.stats.algebra.eigen import symmetric_eigen
 
 
 def measure(_bench):

@@ -2,7 +2,7 @@
 
     python benchmarks/fuzz_readers.py [--seconds 600] [--seed 0] [FOLDER]
 
-A case fails on an exception outside app.errors, a warning, broken bars or too much CPU time.
+A case fails on an exception outside tickcone.errors, a warning, broken bars or too much CPU time.
 Its number is its seed: `--seed N --seconds 0` runs it again.
 """
 
@@ -25,12 +25,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from app.bars import Bars
-from app.errors import TickconeError
-from app.sources.files.reader import read_prices
-from app.sources.screening import screen
-from app.sources.ticker_list import read_ticker_list
-from app.symbols import parse_symbol
+from tickcone.errors import TickconeError
+from tickcone.files.reader import read_price_file
+from tickcone.files.ticker_list import read_ticker_list
+from tickcone.prices.bars import Bars
+from tickcone.prices.screening import screen
+from tickcone.prices.symbols import parse_symbol
 
 SAMPLE_BYTES = 6000
 TOKENS = [
@@ -135,7 +135,7 @@ def check_case(data: bytes, rng: random.Random) -> bool:
         assert symbols == list(dict.fromkeys(symbols)), "a repeated symbol"
     options: dict[str, Any] = {n: rng.choice(v) for n, v in OPTIONS.items() if rng.random() < 0.1}
     try:
-        file = read_prices(data, **options)
+        file = read_price_file(data, **options)
     except TickconeError:
         return False
     for series in file.series:

@@ -7,13 +7,13 @@ from statistics import geometric_mean
 
 import numpy as np
 
-from app.quant.forecast.bands import KNOTS
-from app.quant.forecast.examples import BATCH, SCORED, WARM_UP, volatility_loss
-from app.quant.forecast.pooled import HIDDEN, PEAK_RATE, WEIGHT_DECAY
-from app.quant.neural.lstm import Unrolled
-from app.quant.neural.network import Network
-from app.quant.neural.training import MAX_GRADIENT_NORM, Schedule, train
 from benchmarks.bench import Row
+from tickcone.models.lstm.bands import KNOTS
+from tickcone.models.lstm.examples import BATCH, SCORED, WARM_UP, volatility_loss
+from tickcone.models.lstm.model import HIDDEN, PEAK_RATE, WEIGHT_DECAY
+from tickcone.models.neural.lstm import Unrolled
+from tickcone.models.neural.network import Network
+from tickcone.models.neural.training import MAX_GRADIENT_NORM, Schedule, train
 
 INPUTS, STEPS, UNITS = 38, WARM_UP + SCORED, (16, 32, 64, 128)
 ROUNDS, CALLS = 9, 100

@@ -18,8 +18,8 @@ def origins_of(bars):
 
 def fit_ours(folder):
     """In a process of its own, so that its peak memory is its own, as the peer's is."""
-    from app.quant.forecast.market import market_of
-    from app.quant.forecast.pooled import fit_pooled
+    from tickcone.models.lstm.model import fit_pooled
+    from tickcone.models.market import market_of
 
     pool = pickle.loads((folder / "pool.pickle").read_bytes())
     began = time.process_time()
@@ -33,11 +33,11 @@ def fit_ours(folder):
 
 
 def measure(bench):
-    from app.quant.forecast.scoring import pinball
     from app.services.forecasting.pool import history_of
     from app.services.series import Series
-    from app.sources.exchanges import calendar_from_dates
     from benchmarks.bench import Row, last_json
+    from tickcone.evaluation.scoring import pinball
+    from tickcone.prices.exchanges import calendar_from_dates
 
     panel = bench.panel()
     pool = [

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from app.bars import Bars
-from app.sources.calendars import calendar_named
+from tickcone.prices.bars import Bars
+from tickcone.prices.calendars import calendar_named
 
 
 def trading_days(count, end="2024-06-28", calendar="XNYS"):

@@ -4,11 +4,11 @@ from datetime import datetime, timedelta
 
 import numpy as np
 
-from app.bars import Bars
 from app.services.nightly import queue_due_night
 from tests.generated import as_csv, trading_days
 from tests.service import ok
 from tests.standins.yahoo import Listing
+from tickcone.prices.bars import Bars
 
 _QUERIES = {"/models/{id}/validation": {"ticker": "ACME"}}
 

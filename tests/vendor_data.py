@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from app.bars import Bars
+from tickcone.prices.bars import Bars
 
 DATA = Path(os.environ.get("TICKCONE_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
 MAIN_TICKERS = ["AAPL", "AMZN", "TSLA", "PLTR", "BTC-USD"]

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from cachetools import LRUCache
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from app.limits import MIB
 from app.services.context import Context
 from app.services.watchlist import this_hour
+from tickcone.limits import MIB
 
 _NEVER_CACHED = ("/jobs", "/health", "/metrics", "/static", "/docs", "/openapi.json")
 _CAPACITY = 64 * MIB

@@ -6,11 +6,11 @@ from fastapi import Depends, Path, Request
 from pydantic import AfterValidator
 from starlette.datastructures import UploadFile
 
-from app import limits
 from app.api.guard import too_large
-from app.errors import BadInput
 from app.services.context import Context
-from app.symbols import parse_symbol
+from tickcone import limits
+from tickcone.errors import BadInput
+from tickcone.prices.symbols import parse_symbol
 
 
 async def _context(request: Request) -> Context:

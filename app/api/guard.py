@@ -6,11 +6,11 @@ from tempfile import SpooledTemporaryFile
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from app import limits
 from app.api.problems import problem
-from app.errors import Forbidden, TooLarge
 from app.services.context import Context
 from app.services.keys import digest, generated_digest
+from tickcone import limits
+from tickcone.errors import Forbidden, TooLarge
 
 _LOOPBACK = re.compile(rb"(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?", re.IGNORECASE)
 # Pages and their files hold no data, and must load before they can ask for a key.

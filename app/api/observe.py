@@ -9,7 +9,7 @@ from prometheus_client import Histogram
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.api.problems import from_error, problem
-from app.errors import TickconeError
+from tickcone.errors import TickconeError
 
 log = structlog.get_logger()
 

@@ -8,8 +8,8 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from app import errors
 from app.schemas.common import Problem, describe_faults
+from tickcone import errors
 
 MEDIA_TYPE = "application/problem+json"
 _STATUS: dict[type[Exception], int] = {

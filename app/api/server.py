@@ -4,7 +4,6 @@ from fastapi import FastAPI
 from starlette.middleware.errors import ServerErrorMiddleware
 from starlette.types import ASGIApp
 
-from app import __version__
 from app.api.answer_cache import AnswerCache
 from app.api.guard import Guard
 from app.api.observe import Observe, latency_histogram
@@ -12,6 +11,7 @@ from app.api.pages import add_pages
 from app.api.problems import documented, handle_errors
 from app.api.routes import ROUTERS
 from app.services.context import Context
+from tickcone import __version__
 
 DESCRIPTION = """Daily prices, quarterly trends, PCA, and forecast ranges with their evidence.
 

@@ -37,10 +37,10 @@ def worker() -> None:
 @commands.command()
 def key() -> None:
     """Replace the generated API key, and print the new one."""
-    from app.errors import Conflict
     from app.services.context import open_context
     from app.services.keys import generate_key
     from app.settings import load_settings
+    from tickcone.errors import Conflict
 
     async def main() -> None:
         settings = load_settings()

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app import limits
 from app.cli.base import End, Format, Output, Start, Symbols, Tickers, answer, given
-from app.symbols import parse_symbol
+from tickcone import limits
+from tickcone.prices.symbols import parse_symbol
 
 if TYPE_CHECKING:
     from app.schemas.common import Report
@@ -75,11 +75,11 @@ def forecast(
 ) -> None:
     """Forecast price ranges, training first if there are new bars."""
     from app.cli.progress import running_own_jobs
-    from app.errors import Unavailable
     from app.schemas.forecasts import WatchlistForecastQuery
     from app.schemas.jobs import Job
     from app.services.forecasting.forecasts import forecast_ticker, forecast_watchlist
     from app.services.forecasting.serving import finish_training
+    from tickcone.errors import Unavailable
 
     async def operation(ctx: "Context") -> "Report":
         options = given(days=days, model=model, tickers=tickers, wait=limits.WAIT_SECONDS)
@@ -114,12 +114,12 @@ def backtest(
 ) -> None:
     """Walk forward through the past, beside the fixed band, EWMA and GARCH."""
     from app.cli.progress import finished
-    from app.errors import BadInput
     from app.schemas.backtests import BacktestRequest, BacktestStored
     from app.schemas.common import WatchlistQuery
     from app.schemas.track_record import RecordQuery
     from app.services.forecasting.backtest_reports import describe_backtest, rows_text
     from app.services.forecasting.backtests import request_backtest
+    from tickcone.errors import BadInput
 
     body = given(
         start=start,

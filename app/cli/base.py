@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from app import __version__, errors
+from tickcone import __version__, errors
 
 if TYPE_CHECKING:
     from app.schemas.common import Report

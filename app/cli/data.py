@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app import limits
 from app.cli.base import FAILED, Format, Output, Replace, Screen, Symbols, answer, given, run_async
-from app.errors import BadInput, TickconeError, TooLarge
+from tickcone import limits
+from tickcone.errors import BadInput, TickconeError, TooLarge
 
 if TYPE_CHECKING:
     from app.schemas.common import Report
@@ -93,7 +93,7 @@ def import_files(
     """Import CSV, TXT or xlsx price files. Each file is stored whole or not at all."""
     from app.schemas.prices import ImportOptions
     from app.services.prices.imports import import_one
-    from app.symbols import parse_symbol
+    from tickcone.prices.symbols import parse_symbol
 
     how = given(date_order=date_order, decimal=decimal, timezone=timezone, currency=currency)
     paths = [path for name in files for path in _price_files(name)]
@@ -165,7 +165,7 @@ def remove(symbol: str) -> None:
     from app.services.context import open_context
     from app.services.watchlist import remove_ticker
     from app.settings import load_settings
-    from app.symbols import parse_symbol
+    from tickcone.prices.symbols import parse_symbol
 
     async def main() -> None:
         async with open_context(load_settings()) as ctx:

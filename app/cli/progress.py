@@ -8,11 +8,11 @@ from contextlib import asynccontextmanager, suppress
 from rich.console import Console
 from rich.progress import Progress, TimeElapsedColumn
 
-from app.errors import Conflict, TickconeError
 from app.schemas.jobs import Job
 from app.services.context import Context
 from app.services.jobs.queue import POLL_SECONDS, cancel, get_job, wait_for
 from app.worker.loop import working
+from tickcone.errors import Conflict, TickconeError
 
 
 def progress_bars() -> Progress:

@@ -14,15 +14,15 @@ import uvicorn
 
 from app.api.server import create_app
 from app.db.database import DatabaseAway
-from app.errors import Unavailable
 from app.services.context import Context, open_context
 from app.services.keys import generate_key
 from app.services.simulations import add_demo_tickers
 from app.settings import Settings
-from app.sources.calendars import calendar_named
-from app.sources.exchanges import NEW_YORK
 from app.worker.loop import working
 from app.worker.schedule import keeping_schedule
+from tickcone.errors import Unavailable
+from tickcone.prices.calendars import calendar_named
+from tickcone.prices.exchanges import NEW_YORK
 
 log = structlog.get_logger()
 

@@ -11,7 +11,7 @@ from app.db.database import outages_reported
 from app.db.engines import connect
 from app.db.migrate import migrate
 from app.db.tables import Blob, metadata, nights, state
-from app.errors import Conflict, NotFound
+from tickcone.errors import Conflict, NotFound
 
 
 async def copy_database(source: URL, target: URL, copied: Callable[[str, int], None]) -> None:

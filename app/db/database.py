@@ -10,7 +10,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from app.db.engines import WRITE_PATIENCE, connect
 from app.db.tables import state
-from app.errors import Unavailable
+from tickcone.errors import Unavailable
 
 AnyRow = Row[*tuple[Any, ...]]
 _ANSWER_WITHIN = 3

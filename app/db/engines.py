@@ -8,8 +8,8 @@ from sqlalchemy import URL, event, make_url
 from sqlalchemy.exc import ArgumentError
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
-from app.errors import BadInput
 from app.settings import Settings
+from tickcone.errors import BadInput
 
 # The largest import holds the write lock for under a minute.
 WRITE_PATIENCE = 120

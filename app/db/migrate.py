@@ -7,7 +7,7 @@ from sqlalchemy.exc import DatabaseError
 
 from app.db.database import outages_reported
 from app.db.engines import connect
-from app.errors import Conflict, Unavailable
+from tickcone.errors import Conflict, Unavailable
 
 _PACKAGE = Path(__file__).parents[1]
 _INSTALLED = _PACKAGE / "_migrations"

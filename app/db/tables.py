@@ -23,7 +23,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects import mysql
 
-from app.symbols import MAX_LENGTH
+from tickcone.prices.symbols import MAX_LENGTH
 
 metadata = MetaData()
 Blob = LargeBinary().with_variant(mysql.LONGBLOB(), "mysql")

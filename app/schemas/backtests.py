@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
 
-from app import limits
 from app.schemas.common import Body, Report, Seed, Symbols, Table, split_commas, tabulate
 from app.schemas.forecasts import Bands, Verdict
 from app.schemas.tickers import SkippedTicker
+from tickcone import limits
 
 Horizons = Annotated[
     list[Annotated[int, Field(ge=1, le=limits.FORECAST_DAYS)]],

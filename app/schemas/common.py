@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from app import limits
-from app.errors import BadInput, TooLarge
-from app.symbols import parse_symbol
+from tickcone import limits
+from tickcone.errors import BadInput, TooLarge
+from tickcone.prices.symbols import parse_symbol
 
 Symbol = Annotated[str, AfterValidator(parse_symbol), Field(examples=["AAPL"])]
 Seed = Annotated[int, Field(ge=0, lt=2**32, description="The same seed gives the same numbers")]

@@ -5,9 +5,9 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from app import limits
 from app.schemas.common import Report, Table, TableQuery, Wait, WatchlistQuery
 from app.schemas.tickers import SkippedTicker
+from tickcone import limits
 
 ModelName = Literal["lstm", "classic", "ewma"]
 Verdict = Literal["better", "no_better", "worse", "too_little_data"]

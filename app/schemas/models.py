@@ -5,11 +5,11 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from app import limits
-from app.errors import BadInput
 from app.schemas.common import Body, Report, Seed, Symbol, Symbols, Table, TableQuery, tabulate
 from app.schemas.forecasts import Scores
 from app.schemas.tickers import SkippedTicker
+from tickcone import limits
+from tickcone.errors import BadInput
 
 
 class TrainRequest(Body):

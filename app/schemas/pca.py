@@ -6,12 +6,12 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
 
-from app import limits
-from app.errors import BadInput
 from app.schemas.common import PeriodQuery, Report, Table, WatchlistQuery, split_commas
 from app.schemas.regression import each_once
 from app.schemas.tickers import SkippedTicker
-from app.symbols import parse_symbol
+from tickcone import limits
+from tickcone.errors import BadInput
+from tickcone.prices.symbols import parse_symbol
 
 Column = Literal["date", "open", "high", "low", "close", "volume"]
 Frequency = Literal["daily", "weekly"]

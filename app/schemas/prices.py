@@ -63,6 +63,9 @@ class ImportOptions(BaseModel):
     timezone: str | None = Field(
         None, max_length=64, description="The exchange's zone, for stamps that are instants"
     )
+    encoding: str | None = Field(
+        None, max_length=32, description="The text's encoding, such as cp1251; by default detected"
+    )
     currency: str | None = Field(
         None, pattern="^[A-Za-z]{3,5}$", description="The quoted unit, such as USD or GBp"
     )

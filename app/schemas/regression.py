@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BeforeValidator, Field
 from typing_extensions import TypedDict
 
-from app import limits
-from app.errors import BadInput
 from app.schemas.common import PeriodQuery, Report, Table, split_commas
+from tickcone import limits
+from tickcone.errors import BadInput
 
 Feature = Literal["date", "open", "high", "low", "volume"]
 RegressionTable = Literal["coefficients", "fitted", "loss"]

@@ -2,10 +2,10 @@
 
 from pydantic import Field, field_validator
 
-from app import limits
 from app.schemas.common import Body, Seed, Symbol
-from app.schemas.simulations import EquationParameters
-from app.symbols import SIMULATED_PREFIX, is_simulated, parse_symbol
+from tickcone import limits
+from tickcone.prices.symbols import SIMULATED_PREFIX, is_simulated, parse_symbol
+from tickcone.stats.equation_parameters import EquationParameters
 
 
 class SimulationRequest(Body):

@@ -9,11 +9,8 @@ from typing import NamedTuple, get_args
 import numpy as np
 from sqlalchemy import select
 
-from app.arrays import Vector
 from app.db.database import AnyRow
 from app.db.tables import published
-from app.errors import BadInput
-from app.quant.trend import quarter_openings
 from app.schemas.briefing import Briefing, Item, Kind
 from app.schemas.common import PeriodQuery, WatchlistQuery
 from app.schemas.forecasts import ForecastQuery
@@ -24,6 +21,9 @@ from app.services.forecasting.serving import Served, models_for
 from app.services.series import Series, each_series, ticker_rows
 from app.services.trends import quarters_of
 from app.services.watchlist import is_stale, this_hour
+from tickcone.arrays import Vector
+from tickcone.errors import BadInput
+from tickcone.stats.trend import quarter_openings
 
 # The last move of a ticker that is further behind the others is history.
 _STILL_NEWS = timedelta(days=7)

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from app.arrays import Days, Matrix
-from app.errors import BadInput
 from app.schemas.common import PeriodQuery
 from app.services.series import Series
+from tickcone.arrays import Days, Matrix
+from tickcone.errors import BadInput
 
 
 def complete_rows(series: Series, period: PeriodQuery, names: Sequence[str]) -> tuple[Days, Matrix]:

@@ -12,10 +12,10 @@ from cachetools import LRUCache
 from app.db.database import Database
 from app.db.engines import configured_url
 from app.db.migrate import migrate
-from app.limits import MIB
+from app.providers.yahoo.client import Yahoo
 from app.services.compute import Compute
 from app.settings import Settings
-from app.sources.yahoo.client import Yahoo
+from tickcone.limits import MIB
 
 
 def wall_clock() -> datetime:

@@ -4,14 +4,14 @@ import asyncio
 
 import numpy as np
 
-from app.quant.factors.fit import FactorFit, fit_factors
-from app.quant.price_equation import FACTORS
-from app.quant.trend import quarter_name
 from app.schemas.factors import Contribution, FactorQuery, FactorReport
 from app.services.context import Context
 from app.services.factor_data.aligned import DailyFactors, daily_factors
 from app.services.series import Series, load_series
 from app.settings import Settings
+from tickcone.stats.factors.fit import FactorFit, fit_factors
+from tickcone.stats.price_equation import FACTORS
+from tickcone.stats.trend import quarter_name
 
 
 async def factors(ctx: Context, symbol: str, request: FactorQuery) -> FactorReport:

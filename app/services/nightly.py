@@ -5,7 +5,6 @@ from datetime import UTC, date, datetime, timedelta
 from sqlalchemy import delete, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from app import limits
 from app.db.tables import backtest_rows, backtests, jobs, nights, tickers
 from app.schemas.models import Trained
 from app.schemas.operations import NightReport
@@ -18,6 +17,7 @@ from app.services.prices.refresh import refresh_many
 from app.services.prices.store import queue_training
 from app.services.series import ticker_rows
 from app.settings import Settings
+from tickcone import limits
 
 _JOBS_KEPT_FOR = timedelta(days=30)
 _JOBS_KEPT = 10_000

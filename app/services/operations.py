@@ -5,13 +5,13 @@ from datetime import date, datetime, timedelta
 
 from sqlalchemy import func, select, update
 
-from app import __version__
 from app.db.tables import jobs, nights, state
 from app.schemas.common import WatchlistQuery
 from app.schemas.operations import Health
 from app.schemas.tickers import Ticker
 from app.services.context import Context, wall_clock
 from app.services.watchlist import watchlist
+from tickcone import __version__
 
 REPORT_IN_SECONDS = 5
 

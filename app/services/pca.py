@@ -6,10 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from app.arrays import Days, Vector
-from app.errors import BadInput
-from app.quant.analysis.panel import Panel
-from app.quant.analysis.pca import Components, portfolio_risk, principal_components
 from app.schemas.pca import (
     Component,
     Frequency,
@@ -23,6 +19,10 @@ from app.services.columns import complete_rows
 from app.services.context import Context
 from app.services.returns import watchlist_returns
 from app.services.series import Series, load_series
+from tickcone.arrays import Days, Vector
+from tickcone.errors import BadInput
+from tickcone.stats.panel import Panel
+from tickcone.stats.pca import Components, portfolio_risk, principal_components
 
 _NAMES_IN_A_READING = 4
 

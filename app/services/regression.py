@@ -2,13 +2,13 @@
 
 import asyncio
 
-from app.quant.analysis.descent import DescentOptions
-from app.quant.analysis.regression import Regression, regress
-from app.quant.analysis.scaling import Scaler
 from app.schemas.regression import RegressionQuery, RegressionReport
 from app.services.columns import complete_rows
 from app.services.context import Context
 from app.services.series import Series, load_series
+from tickcone.stats.descent import DescentOptions
+from tickcone.stats.regression import Regression, regress
+from tickcone.stats.scaling import Scaler
 
 _SCALES = {"minmax": Scaler.minmax, "zscore": Scaler.zscore}
 

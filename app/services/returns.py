@@ -7,16 +7,16 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from app import limits
 from app.db.database import AnyRow
-from app.errors import BadInput, TooLarge
-from app.quant.analysis.panel import Panel, return_panel
 from app.schemas.common import PeriodQuery
 from app.schemas.pca import Frequency, WatchlistPcaQuery
 from app.services.context import Context
 from app.services.series import each_series, ticker_rows
-from app.sources.calendars import calendar_named
-from app.symbols import is_simulated
+from tickcone import limits
+from tickcone.errors import BadInput, TooLarge
+from tickcone.prices.calendars import calendar_named
+from tickcone.prices.symbols import is_simulated
+from tickcone.stats.panel import Panel, return_panel
 
 _DEFAULT_DAYS = 3 * 365 + 1
 # Holidays and a late refresh move a history's ends by this much without making it short.

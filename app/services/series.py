@@ -8,14 +8,14 @@ import numpy as np
 from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from app.bars import Action, Bars
 from app.db.database import AnyRow
-from app.db.packing import pack, unpack
 from app.db.tables import packed_series, tickers
-from app.errors import NotFound
 from app.schemas.tickers import Source
 from app.services.context import Context
-from app.sources.calendars import Calendar, calendar_named
+from tickcone.errors import NotFound
+from tickcone.packing import pack, unpack
+from tickcone.prices.bars import Action, Bars
+from tickcone.prices.calendars import Calendar, calendar_named
 
 _KINDS: tuple[Literal["dividend"], Literal["split"]] = ("dividend", "split")
 _WITH_ARRAYS = select(tickers, packed_series.c.arrays).join(

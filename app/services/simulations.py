@@ -5,17 +5,17 @@ import asyncio
 import numpy as np
 from sqlalchemy import insert, select
 
-from app.db.packing import pack
 from app.db.tables import simulations, tickers
-from app.errors import Conflict
-from app.quant.price_equation import simulate
 from app.schemas.simulation_requests import SimulationRequest
 from app.schemas.tickers import Ticker
 from app.services.context import Context
 from app.services.prices.store import check_room, queue_training, store
 from app.services.series import Series
 from app.services.watchlist import one_ticker
-from app.sources.calendars import WEEKDAYS
+from tickcone.errors import Conflict
+from tickcone.packing import pack
+from tickcone.prices.calendars import WEEKDAYS
+from tickcone.stats.price_equation import simulate
 
 _DEMO = {"SIM-ALDER": 1, "SIM-BIRCH": 2, "SIM-CEDAR": 3, "SIM-MAPLE": 4, "SIM-ROWAN": 5}
 

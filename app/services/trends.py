@@ -5,14 +5,14 @@ from math import isfinite
 
 import numpy as np
 
-from app.arrays import Days, Mask, Vector
-from app.quant.trend import quarter_name, quarter_openings, quarter_starts, quarterly_trends
 from app.schemas.common import PeriodQuery
 from app.schemas.trends import Quarter, TrendReport
 from app.services.context import Context
 from app.services.prices.reading import reinvestment_scale
 from app.services.series import Series, load_series
-from app.sources.calendars import Calendar
+from tickcone.arrays import Days, Mask, Vector
+from tickcone.prices.calendars import Calendar
+from tickcone.stats.trend import quarter_name, quarter_openings, quarter_starts, quarterly_trends
 
 # Inside a history, a shorter gap at a quarter's edge is likelier a holiday than missing data.
 _HOLE = np.timedelta64(12, "D")

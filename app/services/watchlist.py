@@ -7,10 +7,8 @@ from math import isfinite
 import numpy as np
 from sqlalchemy import delete, select
 
-from app import limits
 from app.db.database import AnyRow
 from app.db.tables import jobs, metadata, tickers
-from app.errors import BadInput, TooLarge
 from app.schemas.common import WatchlistQuery
 from app.schemas.jobs import Job
 from app.schemas.tickers import SymbolList, Ticker, Watchlist
@@ -20,8 +18,10 @@ from app.services.forecasting.registry import drop_orphans
 from app.services.jobs.queue import cancellation, submit
 from app.services.prices.store import queue_training
 from app.services.series import ticker_rows, unknown_ticker
-from app.sources.calendars import as_moment, calendar_named
-from app.symbols import is_simulated
+from tickcone import limits
+from tickcone.errors import BadInput, TooLarge
+from tickcone.prices.calendars import as_moment, calendar_named
+from tickcone.prices.symbols import is_simulated
 
 # The nightly refresh comes within a day of any close.
 _GRACE = np.timedelta64(26, "h")
@@ -59,7 +59,7 @@ def _ticker(row: AnyRow, now: datetime) -> Ticker:
 
 async def add_tickers(ctx: Context, listed: SymbolList | bytes, wait: float = 0) -> Job:
     """Takes symbols, or the text of a ticker list."""
-    from app.sources.ticker_list import read_ticker_list
+    from tickcone.files.ticker_list import read_ticker_list
 
     skipped = []
     if isinstance(listed, bytes):

@@ -9,7 +9,6 @@ import structlog
 from pydantic import BaseModel
 
 from app.db.database import DatabaseAway
-from app.errors import TickconeError
 from app.schemas.jobs import JobKind
 from app.services.compute.processes import ComputeDied
 from app.services.context import Context
@@ -20,6 +19,7 @@ from app.services.jobs.attempt import Attempt, Superseded, claim
 from app.services.jobs.queue import POLL_SECONDS
 from app.services.nightly import run_night
 from app.services.prices.refresh import run_add, run_refresh
+from tickcone.errors import TickconeError
 
 log = structlog.get_logger()
 

@@ -3,7 +3,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from app.quant.price_equation import FACTORS
 from app.services.factor_data import outside_factors
 from app.services.series import load_series
 from tests.api.test_regression import csv_rows
@@ -11,6 +10,7 @@ from tests.generated import random_walk
 from tests.service import ok, problem
 from tests.standins.macro import CONTACT, facts_path, fred_path, macro_server
 from tests.vendor_data import needs_vendor_data, real_bars
+from tickcone.stats.price_equation import FACTORS
 
 TERMS = ("macro", "micro", "technical", "noise")
 

@@ -3,8 +3,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from app.bars import Bars
-from app.quant.forecast.baselines import BASELINES
 from app.schemas.forecasts import BANDS
 from app.services.forecasting import registry
 from app.services.forecasting.choice import choose
@@ -13,6 +11,8 @@ from app.services.forecasting.serving import Served
 from app.services.series import load_series
 from tests.generated import bars_of, random_walk, scaled
 from tests.service import ok, problem
+from tickcone.models.baselines import BASELINES
+from tickcone.prices.bars import Bars
 
 
 def test_a_burst_of_new_bars_queues_one_training(start, database_url):

@@ -7,10 +7,10 @@ import zipfile
 import psutil
 import pytest
 
-from app import limits
 from tests.generated import as_csv, random_walk
 from tests.processes import environment, serving
 from tests.service import ok, problem
+from tickcone import limits
 
 UPLOAD = "/tickers/ACME/prices"
 

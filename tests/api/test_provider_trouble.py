@@ -3,7 +3,7 @@
 import pytest
 from curl_cffi.requests.exceptions import RequestException
 
-from app.sources.yahoo.session import YahooSession
+from app.providers.yahoo.session import YahooSession
 from tests.generated import random_walk
 from tests.service import problem
 from tests.standins.yahoo import NOT_FOUND, Listing

@@ -9,8 +9,8 @@ from app.db.copy import copy_database
 from app.db.engines import connect, parse_url
 from app.db.migrate import migrate
 from app.db.tables import metadata
-from app.errors import Conflict
 from tests.generated import random_walk
+from tickcone.errors import Conflict
 
 
 def on_connection(url, operation):

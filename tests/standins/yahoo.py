@@ -11,7 +11,7 @@ import numpy as np
 import orjson
 import pandas as pd
 
-from app.bars import Bars
+from tickcone.prices.bars import Bars
 
 NOT_FOUND = orjson.dumps(
     {"chart": {"result": None, "error": {"code": "Not Found", "description": "No data found"}}}

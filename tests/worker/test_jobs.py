@@ -2,10 +2,10 @@ import os
 
 import pytest
 
-from app import limits
 from app.services.jobs.attempt import MAX_ATTEMPTS, Superseded, claim
 from app.worker import loop
 from tests.service import problem, until
+from tickcone import limits
 
 
 def claim_any(ctx):

@@ -7,12 +7,10 @@ from urllib.parse import quote
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import ValidationError
 
-from app import limits
 from app.api.answers import as_json, job_responses, render, started, table_responses
 from app.api.dependencies import Ctx, Sym, file_body, uploaded_file
 from app.api.guard import too_large
 from app.api.problems import documented
-from app.errors import BadInput
 from app.schemas.common import TableQuery, WatchlistQuery, describe_faults
 from app.schemas.jobs import Job, WaitQuery
 from app.schemas.simulation_requests import SimulationRequest
@@ -20,6 +18,8 @@ from app.schemas.tickers import RefreshQuery, SymbolList, Ticker, Watchlist
 from app.services import watchlist
 from app.services.prices.refresh import request_refresh
 from app.services.simulations import create_simulation
+from tickcone import limits
+from tickcone.errors import BadInput
 
 router = APIRouter(tags=["Tickers"])
 

@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 import structlog
 
 from app import child
-from app.errors import BadInput
 from app.services.compute.processes import ComputeDied
+from tickcone.errors import BadInput
 
 Result = TypeVar("Result")
 log = structlog.get_logger()

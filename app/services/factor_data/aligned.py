@@ -7,18 +7,18 @@ from typing import NamedTuple
 import numpy as np
 from sqlalchemy import select
 
-from app.arrays import Matrix, Vector
-from app.db.packing import unpack
 from app.db.tables import observations, simulations
-from app.quant.factors.outside import FIGURE_LIFE, as_known, relative_return
-from app.quant.factors.technical import VOLATILITY_WINDOW, momentum_and_volatility
-from app.quant.price_equation import FACTORS
 from app.services.context import Context
 from app.services.factor_data.refresh import ECONOMY
 from app.services.forecasting.pool import choose_pool
 from app.services.series import Series, each_series, ticker_rows
-from app.sources.exchanges import fixed_early
-from app.symbols import is_simulated
+from tickcone.arrays import Matrix, Vector
+from tickcone.packing import unpack
+from tickcone.prices.fixing import fixed_early
+from tickcone.prices.symbols import is_simulated
+from tickcone.stats.factors.outside import FIGURE_LIFE, as_known, relative_return
+from tickcone.stats.factors.technical import VOLATILITY_WINDOW, momentum_and_volatility
+from tickcone.stats.price_equation import FACTORS
 
 _READ_BY_CLASSIC = ("growth", "earnings", "scale", "competition")
 
@@ -88,4 +88,4 @@ def _relative_return(series: Series, peers: Sequence[Series]) -> Vector:
     (closed_at, close), *others = (
         (one.calendar.closing_moments(one.bars.date), one.bars.close) for one in (series, *peers)
     )
-    return relative_return(closed_at - fixed_early(series.symbol), close, others)
+    return relative_return(closed_at - fixed_early(series.symbol, series.bars), close, others)

@@ -9,16 +9,16 @@ from sqlalchemy import delete, insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from app.db.tables import observations, tickers
-from app.errors import NotFound, ProviderError
+from app.providers.filings import revenue_growth, trailing_earnings
+from app.providers.fred import SERIES, Fred
+from app.providers.sec import Company, Sec
 from app.schemas.factors import FactorRefresh, FactorRefreshQuery
 from app.schemas.jobs import Job
 from app.services.context import Context
 from app.services.jobs.attempt import Attempt
 from app.services.jobs.queue import enqueue, submit
 from app.services.series import load_series, ticker_rows
-from app.sources.filings import revenue_growth, trailing_earnings
-from app.sources.fred import SERIES, Fred
-from app.sources.sec import Company, Sec
+from tickcone.errors import NotFound, ProviderError
 
 ECONOMY = ""  # in place of a ticker in `observations`
 # After this many companies in a row, SEC is taken to be down.

@@ -9,15 +9,15 @@ import orjson
 from sqlalchemy import select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from app.bars import period_slice
-from app.db.packing import unpack
 from app.db.tables import backtest_rows, backtests
-from app.errors import NotFound
 from app.schemas.backtests import Backtest, BacktestRow, Backtests, BacktestSummary
 from app.schemas.common import WatchlistQuery
 from app.schemas.csv_text import csv_lines
 from app.schemas.track_record import RecordQuery
 from app.services.context import Context
+from tickcone.errors import NotFound
+from tickcone.packing import unpack
+from tickcone.prices.bars import period_slice
 
 _COLUMNS = list(BacktestRow.model_fields)
 _SUMMARY = select(backtests.c.id, backtests.c.created_at, backtests.c.request)

@@ -9,15 +9,7 @@ import numpy as np
 from sqlalchemy import insert, select
 
 from app.db.database import AnyRow
-from app.db.packing import pack
 from app.db.tables import backtest_rows, backtests, tickers
-from app.errors import BadInput, NotFound
-from app.quant.forecast.backtest import MODEL, Fold, Score, Walk, folds, summarise, walk
-from app.quant.forecast.baselines import BASELINES
-from app.quant.forecast.classic import fit_classic
-from app.quant.forecast.interface import Forecaster, History
-from app.quant.forecast.market import Market
-from app.quant.forecast.pooled import fit_pooled
 from app.schemas.backtests import BacktestRequest, BacktestScore, BacktestScores, BacktestStored
 from app.schemas.jobs import Job
 from app.schemas.tickers import SkippedTicker
@@ -27,6 +19,14 @@ from app.services.forecasting.pool import NO_MARKET, choose_pool, history_of, lo
 from app.services.jobs.attempt import Attempt
 from app.services.jobs.queue import submit
 from app.services.series import load_series, ticker_rows
+from tickcone.errors import BadInput, NotFound
+from tickcone.evaluation.backtest import MODEL, Fold, Score, Walk, folds, summarise, walk
+from tickcone.models.baselines import BASELINES
+from tickcone.models.classic.model import fit_classic
+from tickcone.models.interface import Forecaster, History
+from tickcone.models.lstm.model import fit_pooled
+from tickcone.models.market import Market
+from tickcone.packing import pack
 
 Fits = list[tuple[Fold, Forecaster]]
 

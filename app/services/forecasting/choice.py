@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from app.arrays import Matrix
-from app.errors import BadInput
-from app.quant.forecast.baselines import BASELINES
-from app.quant.forecast.evidence import Assessment, assess, from_last_bar, validation_cut
-from app.quant.forecast.interface import Forecaster, History
 from app.schemas.forecasts import ModelName
 from app.services.forecasting.serving import Served
 from app.services.series import Series
+from tickcone.arrays import Matrix
+from tickcone.errors import BadInput
+from tickcone.evaluation.evidence import Assessment, assess, from_last_bar, validation_cut
+from tickcone.models.baselines import BASELINES
+from tickcone.models.interface import Forecaster, History
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,6 @@ from datetime import datetime
 
 import numpy as np
 
-from app.arrays import Matrix
-from app.errors import BadInput
 from app.schemas.forecasts import (
     BANDS,
     Evidence,
@@ -25,6 +23,8 @@ from app.services.forecasting.pool import history_of
 from app.services.forecasting.serving import Served, models_for
 from app.services.series import Series, each_series, load_series, ticker_rows
 from app.services.watchlist import is_stale, this_hour
+from tickcone.arrays import Matrix
+from tickcone.errors import BadInput
 
 _WIDEST = np.log(1e6)
 

@@ -7,9 +7,9 @@ import numpy as np
 from sqlalchemy import delete, insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from app.bars import Bars
 from app.db.database import AnyRow
 from app.db.tables import grades, published
+from tickcone.prices.bars import Bars
 
 WITH_GRADES = published.outerjoin(
     grades,

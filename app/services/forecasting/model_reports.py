@@ -6,10 +6,6 @@ import numpy as np
 from sqlalchemy import or_, select
 
 from app.db.tables import models
-from app.errors import BadInput, NotFound
-from app.quant.forecast.interface import MEDIAN, MIN_BARS, History
-from app.quant.forecast.market import Market
-from app.quant.forecast.scoring import band
 from app.schemas.common import WatchlistQuery
 from app.schemas.models import (
     Model,
@@ -26,6 +22,10 @@ from app.services.forecasting import registry
 from app.services.forecasting.pool import history_of, scope_of
 from app.services.forecasting.registry import Fitted
 from app.services.series import load_series, ticker_rows
+from tickcone.errors import BadInput, NotFound
+from tickcone.evaluation.scoring import band
+from tickcone.models.interface import MEDIAN, MIN_BARS, History
+from tickcone.models.market import Market
 
 _SUMMARY = select(*(models.c[name] for name in ModelSummary.model_fields))
 

@@ -8,15 +8,15 @@ from typing import Literal
 
 import numpy as np
 
-from app.arrays import Matrix
 from app.db.database import AnyRow
-from app.errors import BadInput
-from app.quant.forecast.interface import MIN_BARS, History
-from app.quant.forecast.market import POOL_SIZE, Market, market_of
 from app.services.context import Context
 from app.services.series import Series, each_series
-from app.sources.exchanges import fixed_early
-from app.symbols import is_simulated
+from tickcone.arrays import Matrix
+from tickcone.errors import BadInput
+from tickcone.models.interface import MIN_BARS, History
+from tickcone.models.market import POOL_SIZE, Market, market_of
+from tickcone.prices.fixing import fixed_early
+from tickcone.prices.symbols import is_simulated
 
 Scope = Literal["real", "simulated"]
 SCOPES: tuple[Scope, ...] = ("real", "simulated")
@@ -48,7 +48,7 @@ def history_of(series: Series, factors: Matrix | None = None) -> History:
             "Add more history."
         )
     closed_at = series.calendar.closing_moments(bars.date)
-    if early := fixed_early(series.symbol):
+    if early := fixed_early(series.symbol, series.bars):
         unknown = np.full(len(bars), np.nan)  # The day's range comes after its close.
         bars = replace(bars, open=unknown, high=unknown, low=unknown)
     return History(bars, closed_at, None if factors is None else factors[-len(bars) :], early)

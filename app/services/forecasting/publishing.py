@@ -8,8 +8,6 @@ from typing import Any
 from sqlalchemy import func, insert, select
 
 from app.db.tables import published, tickers
-from app.errors import BadInput
-from app.quant.forecast.baselines import BASELINES
 from app.schemas.forecasts import ForecastQuery
 from app.services.context import Context
 from app.services.forecasting.choice import ahead, choose
@@ -17,7 +15,9 @@ from app.services.forecasting.pool import history_of, scope_of
 from app.services.forecasting.serving import Served, models_for
 from app.services.forecasting.training import HORIZONS
 from app.services.series import Series, each_series, ticker_rows
-from app.sources.calendars import as_moment
+from tickcone.errors import BadInput
+from tickcone.models.baselines import BASELINES
+from tickcone.prices.calendars import as_moment
 
 
 async def publish(ctx: Context) -> int:

@@ -11,15 +11,15 @@ from sqlalchemy import ColumnElement, delete, insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from app.db.database import AnyRow
-from app.db.packing import pack, unpack
 from app.db.tables import models, tickers, validations
-from app.errors import Conflict
-from app.quant.forecast.classic import ClassicLstm
-from app.quant.forecast.evidence import Assessment
-from app.quant.forecast.market import Market
-from app.quant.forecast.pooled import PooledLstm
 from app.services.context import Context, wall_clock
 from app.services.forecasting.pool import Scope, load_pool
+from tickcone.errors import Conflict
+from tickcone.evaluation.evidence import Assessment
+from tickcone.models.classic.model import ClassicLstm
+from tickcone.models.lstm.model import PooledLstm
+from tickcone.models.market import Market
+from tickcone.packing import pack, unpack
 
 # Raise it when stored weights would no longer load or mean the same, and keep reading the old.
 FORMAT = 1

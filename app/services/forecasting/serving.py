@@ -9,7 +9,6 @@ from sqlalchemy import select, update
 
 from app.db.database import AnyRow
 from app.db.tables import jobs
-from app.quant.forecast.market import Market
 from app.schemas.forecasts import ForecastQuery
 from app.schemas.jobs import UNFINISHED, Job
 from app.schemas.models import Trained, TrainRequest
@@ -19,6 +18,7 @@ from app.services.forecasting.pool import NO_MARKET, Scope, scope_of
 from app.services.forecasting.registry import Fitted, Validation, digest_of
 from app.services.forecasting.training import request_training
 from app.services.jobs.queue import get_job, wait_for
+from tickcone.models.market import Market
 
 
 @dataclass(frozen=True)

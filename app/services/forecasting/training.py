@@ -8,11 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from app.db.database import AnyRow
-from app.errors import BadInput, NotFound
-from app.quant.forecast.classic import fit_classic
-from app.quant.forecast.evidence import assess, assess_and_forecast, validation_cut
-from app.quant.forecast.interface import History
-from app.quant.forecast.pooled import fit_pooled
 from app.schemas.jobs import Job
 from app.schemas.models import Trained, TrainingData, TrainRequest
 from app.schemas.tickers import SkippedTicker
@@ -32,6 +27,11 @@ from app.services.forecasting.registry import Fitted, Network, Validation, diges
 from app.services.jobs.attempt import Attempt
 from app.services.jobs.queue import submit
 from app.services.series import load_series, ticker_rows
+from tickcone.errors import BadInput, NotFound
+from tickcone.evaluation.evidence import assess, assess_and_forecast, validation_cut
+from tickcone.models.classic.model import fit_classic
+from tickcone.models.interface import History
+from tickcone.models.lstm.model import fit_pooled
 
 HORIZONS = (1, 5, 10, 20)
 

@@ -9,11 +9,11 @@ import orjson
 from sqlalchemy import ColumnElement, Update, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from app import limits
 from app.db.tables import jobs
-from app.errors import Conflict, NotFound, Unavailable
 from app.schemas.jobs import UNFINISHED, Job, JobKind, JobQuery, Jobs
 from app.services.context import Context, wall_clock
+from tickcone import limits
+from tickcone.errors import Conflict, NotFound, Unavailable
 
 POLL_SECONDS = 0.2
 _SHOWN = select(*(jobs.c[name] for name in Job.model_fields))

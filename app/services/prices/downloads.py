@@ -5,8 +5,7 @@ from math import log
 
 import numpy as np
 
-from app.bars import Action, Bars
-from app.errors import Conflict, ProviderError
+from app.providers.yahoo.download import Download
 from app.schemas.tickers import HeldBar, RefreshOutcome, RefreshQuery
 from app.services.prices.reconcile import (
     Overlap,
@@ -20,8 +19,9 @@ from app.services.prices.reconcile import (
     rescaled_actions,
 )
 from app.services.series import Series
-from app.sources.screening import Screened, screen
-from app.sources.yahoo.download import Download
+from tickcone.errors import Conflict, ProviderError
+from tickcone.prices.bars import Action, Bars
+from tickcone.prices.screening import Screened, screen
 
 _FALSE_JUMP = log(1.3)
 

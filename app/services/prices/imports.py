@@ -3,15 +3,15 @@
 import asyncio
 from collections import defaultdict
 
-from app.errors import BadInput
 from app.schemas.prices import Imported, ImportOptions, ImportReport
 from app.schemas.tickers import SkippedLine
 from app.services.context import Context
 from app.services.prices.store import check_room, queue_training, show_error, store
 from app.services.prices.uploads import apply_file
 from app.services.series import read_for_update
-from app.sources.files.reader import read_prices
-from app.symbols import parse_symbol
+from tickcone.errors import BadInput
+from tickcone.files.reader import read_price_file
+from tickcone.prices.symbols import parse_symbol
 
 _NAMED_ROWS = 100_000
 
@@ -32,8 +32,8 @@ async def import_prices(
     if_unnamed: str | None = None,
 ) -> ImportReport:
     """All the file's tickers, or only `symbol`. One that names none goes by `if_unnamed`."""
-    how = options.model_dump(include={"date_order", "decimal", "timezone"})
-    file = await asyncio.to_thread(read_prices, data, symbol=symbol, **how)
+    how = options.model_dump(include={"date_order", "decimal", "timezone", "encoding"})
+    file = await asyncio.to_thread(read_price_file, data, symbol=symbol, **how)
     unread = defaultdict(list)
     for row in file.skipped[:_NAMED_ROWS]:
         unread[row.symbol].append(SkippedLine(line=row.line, reason=row.reason))

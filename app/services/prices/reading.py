@@ -4,13 +4,13 @@ import asyncio
 
 import numpy as np
 
-from app.arrays import Vector
 from app.schemas.common import PeriodQuery
 from app.schemas.prices import CorporateAction, CorporateActions, Price, PriceQuery, Prices
 from app.services.context import Context
 from app.services.prices.reconcile import dates_of, rescaled
 from app.services.prices.store import plain_columns
 from app.services.series import Series, load_series
+from tickcone.arrays import Vector
 
 
 async def prices(ctx: Context, symbol: str, request: PriceQuery) -> Prices:

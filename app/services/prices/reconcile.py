@@ -9,8 +9,8 @@ from math import isclose, log, prod
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from app.arrays import Days, Mask, Vector
-from app.bars import MAX_VOLUME, Action, Bars
+from tickcone.arrays import Days, Mask, Vector
+from tickcone.prices.bars import MAX_VOLUME, Action, Bars
 
 # Providers move an event by a day or two between answers.
 _SAME_EVENT = timedelta(days=5)

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Sequence
 
-from app.errors import BadInput, Conflict, NotFound, ProviderError, TickconeError, Unavailable
 from app.schemas.jobs import Job
 from app.schemas.tickers import RefreshOutcome, RefreshQuery, RefreshReport, SkippedLine
 from app.services.context import Context
@@ -13,7 +12,8 @@ from app.services.jobs.queue import submit
 from app.services.prices.downloads import apply_download, needs_reload
 from app.services.prices.store import BURST_SECONDS, check_room, queue_training, show_error, store
 from app.services.series import Series, load_series, read_for_update, ticker_rows
-from app.symbols import is_simulated
+from tickcone.errors import BadInput, Conflict, NotFound, ProviderError, TickconeError, Unavailable
+from tickcone.prices.symbols import is_simulated
 
 _OVERLAP_BARS = 10
 # A list trains once, at its end. This only matters if the list is cancelled before that.

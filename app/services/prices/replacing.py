@@ -5,10 +5,10 @@ from math import isclose, log
 
 import numpy as np
 
-from app.arrays import Days, Vector
-from app.bars import Action, Bars
-from app.errors import Conflict
 from app.services.prices.reconcile import Overlap, dates_of, rescaled, rescaled_actions
+from tickcone.arrays import Days, Vector
+from tickcone.errors import Conflict
+from tickcone.prices.bars import Action, Bars
 
 # So many closes in a row that are off by one factor are no correction.
 _RUN = 5

@@ -6,14 +6,14 @@ import numpy as np
 from sqlalchemy import delete, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from app import limits
-from app.arrays import Vector
-from app.bars import Bars
 from app.db.tables import actions, packed_series, state, tickers
-from app.errors import TooLarge
 from app.services.forecasting.grading import grade
 from app.services.jobs.queue import enqueue
 from app.services.series import Series, pack_series
+from tickcone import limits
+from tickcone.arrays import Vector
+from tickcone.errors import TooLarge
+from tickcone.prices.bars import Bars
 
 # Each write pushes the training job back by this much, so that a burst trains once.
 BURST_SECONDS = 1.5

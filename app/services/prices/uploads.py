@@ -6,8 +6,6 @@ from datetime import datetime
 
 import numpy as np
 
-from app.bars import HOLE, Action, Bars
-from app.errors import Conflict
 from app.schemas.prices import Imported, ImportOptions
 from app.schemas.tickers import SkippedLine
 from app.services.prices.reconcile import (
@@ -21,10 +19,12 @@ from app.services.prices.reconcile import (
 )
 from app.services.prices.replacing import on_the_files_scale
 from app.services.series import Series
-from app.sources.calendars import as_moment, calendar_named
-from app.sources.exchanges import calendar_from_dates, unit_from_symbol
-from app.sources.files.reader import FileSeries
-from app.sources.screening import Screened, screen
+from tickcone.errors import Conflict
+from tickcone.files.reader import FileSeries
+from tickcone.prices.bars import HOLE, Action, Bars
+from tickcone.prices.calendars import as_moment, calendar_named
+from tickcone.prices.exchanges import calendar_from_dates, unit_from_symbol
+from tickcone.prices.screening import Screened, screen
 
 
 def apply_file(

@@ -1,0 +1,1 @@
+"""Outside data: providers of prices, and of the economy's and companies' figures."""

@@ -1,0 +1,147 @@
+"""One request for a symbol's chart, read into bars."""
+
+import re
+from collections.abc import Mapping
+from datetime import date, datetime, timedelta
+from functools import cache
+from tempfile import TemporaryDirectory
+from threading import Lock
+from typing import Any
+
+import numpy as np
+import orjson
+import pandas as pd
+import yfinance as yf
+from curl_cffi.requests import Response
+from yfinance.data import YfData
+from yfinance.exceptions import YFRateLimitError
+
+from app.providers.yahoo.download import Download, Outage, RateLimited
+from app.providers.yahoo.session import YahooSession
+from tickcone.arrays import Days
+from tickcone.errors import BadInput, ProviderError
+from tickcone.prices.bars import MAX_VOLUME, Action, Bars
+from tickcone.prices.exchanges import calendar_from_yahoo
+
+# Many exchanges' quotes reach Yahoo 15 to 20 minutes late.
+_QUOTE_DELAY = timedelta(minutes=30)
+_ISIN = re.compile(r"[A-Z]{2}[A-Z0-9]{9}[0-9]")
+# yfinance keeps one session, cookie and crumb for the whole process.
+_yfinance_in_use = Lock()
+
+
+@cache
+def _configure_yfinance() -> TemporaryDirectory[str]:
+    # A corrupt disk cache makes yfinance raise, so each process starts with an empty one.
+    folder = TemporaryDirectory(prefix="tickcone-", ignore_cleanup_errors=True)
+    yf.set_tz_cache_location(folder.name)
+    yf.config.debug.hide_exceptions = False
+    return folder
+
+
+_session_for = cache(YahooSession)
+
+
+def fetch_chart(
+    symbol: str, start: date, *, now: datetime, mirror: str | None, timeout: float
+) -> Download:
+    if _ISIN.fullmatch(symbol):
+        raise BadInput(f"{symbol} looks like an ISIN. Use the ticker symbol that Yahoo shows.")
+    with _yfinance_in_use:
+        _configure_yfinance()
+        session = _session_for(mirror)
+        session.last_chart = None
+        YfData.cache_get.cache_clear()  # It never expires, and it holds failures too.
+        try:
+            ticker = yf.Ticker(symbol, session=session)
+            frame = ticker.history(
+                start=start.isoformat(),
+                auto_adjust=False,
+                actions=True,
+                keepna=True,
+                timeout=timeout,
+            )
+            return _read(symbol, frame, ticker.get_history_metadata(), session.last_chart, now)
+        except ProviderError:
+            raise
+        except Exception as error:  # yfinance lets KeyError and the like escape.
+            raise _explain(symbol, start, error, session.last_chart) from error
+
+
+def _explain(symbol: str, start: date, error: Exception, reply: Response | None) -> ProviderError:
+    status = reply.status_code if reply is not None else None
+    if status == 429 or isinstance(error, YFRateLimitError):
+        return RateLimited(f"Yahoo is limiting requests (429), so {symbol} must wait. Try later.")
+    if reply is None:
+        return Outage(f"Yahoo did not answer for {symbol} ({type(error).__name__}). Try later.")
+    is_chart = reply.content.lstrip(b"{ \r\n").startswith(b'"chart"')
+    if status == 404 and is_chart:
+        return _unknown(symbol)
+    if status in (200, 400) and is_chart and isinstance(error, yf.exceptions.YFPricesMissingError):
+        return ProviderError(f"Yahoo has no prices for {symbol} since {start}. Has it stopped?")
+    return Outage(f"Yahoo's answer for {symbol} (HTTP {status}) was not price data. Try later.")
+
+
+def _unknown(symbol: str) -> ProviderError:
+    return ProviderError(f"Yahoo doesn't know {symbol}: it is mistyped or delisted. Check it.")
+
+
+def _read(
+    symbol: str, frame: pd.DataFrame, meta: Mapping[str, Any], reply: Any, now: datetime
+) -> Download:
+    if not meta["currency"]:
+        raise _unknown(symbol)
+    if (spacing := meta.get("dataGranularity", "1d")) != "1d":
+        raise ProviderError(f"Yahoo sent {spacing} bars for {symbol}, not daily ones. Try later.")
+    # The index is local midnight; going through UTC would move some bars by a day.
+    dates = pd.DatetimeIndex(frame.index).tz_localize(None).to_numpy("datetime64[D]")
+    values = frame[["Open", "High", "Low", "Close", "Volume"]].to_numpy(np.float64, copy=True).T
+    values[~np.isfinite(values)] = np.nan
+    values[4, (values[4] < 0) | (values[4] > MAX_VOLUME)] = np.nan
+    finished = dates < np.datetime64(_first_unfinished_day(meta, now))
+    bars = Bars(dates, *values)[finished & ~np.isnan(values[3])]
+
+    actions, notes = _actions(frame, dates), []
+    if foreign := _dividend_currencies(reply) - {meta["currency"]}:
+        actions = [action for action in actions if action.kind == "split"]
+        notes.append(f"Dividends were left out: Yahoo gives them in {', '.join(sorted(foreign))}.")
+    name = meta.get("longName") or meta.get("shortName")
+    return Download(
+        bars=bars,
+        actions=actions,
+        name=name and str(name)[:200],
+        currency=str(meta["currency"])[:8],
+        calendar=calendar_from_yahoo(symbol, meta["instrumentType"], meta["exchangeTimezoneName"]),
+        notes=notes,
+    )
+
+
+def _first_unfinished_day(meta: Mapping[str, Any], now: datetime) -> date:
+    """Today's bar arrives unflagged while it is still moving."""
+    today: date = pd.Timestamp(now).tz_convert(meta["exchangeTimezoneName"]).date()
+    if not (session := meta.get("currentTradingPeriod", {}).get("regular")):
+        return today
+    day: date = session["start"].date()
+    quoted_at = meta.get("regularMarketTime") or session["start"]
+    has_final_quote = now >= session["end"] and quoted_at >= session["end"]
+    if has_final_quote or now >= session["end"] + _QUOTE_DELAY:
+        return max(day + timedelta(days=1), today)
+    return min(day, today + timedelta(days=1))
+
+
+def _actions(frame: pd.DataFrame, dates: Days) -> list[Action]:
+    splits = frame["Stock Splits"].to_numpy(np.float64)
+    dividends = frame["Dividends"].to_numpy(np.float64)
+    return [
+        Action(dates[row].item(), kind, float(values[row]))  # type: ignore[arg-type]
+        for kind, values in (("split", splits), ("dividend", dividends))
+        for row in np.flatnonzero(np.isfinite(values) & (values > 0))
+    ]
+
+
+def _dividend_currencies(reply: Response) -> set[str]:
+    """yfinance drops this field, and passes such amounts on as if they were in the quoted unit."""
+    events = orjson.loads(reply.content)["chart"]["result"][0].get("events", {})
+    return {
+        paid["currency"] for paid in events.get("dividends", {}).values() if paid.get("currency")
+    }

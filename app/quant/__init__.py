@@ -1,1 +1,0 @@
-"""The NumPy core: arrays in, frozen results out; no tickers, clocks, files or logs."""

@@ -1,1 +1,0 @@
-"""Scaling, regression and principal components."""

@@ -1,1 +1,0 @@
-"""Forecasters of price ranges, and the means to judge them."""

@@ -1,1 +1,0 @@
-"""Outside data: Yahoo, FRED, SEC, users' files and exchange calendars."""

@@ -1,0 +1,1 @@
+"""Walking forward, scoring forecasts, and telling a gain from luck."""

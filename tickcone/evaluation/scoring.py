@@ -1,0 +1,141 @@
+"""Scores of quantile forecasts, and whether a gain is more than luck."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from tickcone.arrays import Days, Floats, Mask
+from tickcone.models.interface import LEVELS
+
+Verdict = Literal["better", "no_better", "worse", "too_little_data"]
+Interval = tuple[float, float]  # 95%
+
+# Errors are summed in blocks of dates, and only whole blocks count as independent. Windows that
+# overlap and tickers that move together then mostly fall in the same block.
+HORIZONS_PER_BLOCK = 3
+MIN_BLOCK_DAYS = 10
+MIN_BLOCKS, MAX_BLOCKS = 5, 40
+ROUNDING = 1e-6  # equal forecasts differ by less, and that is no gain however steady it is
+
+
+class Losses(NamedTuple):
+    """A model's and a baseline's losses on the same rows, with the days of their origins."""
+
+    days: Days
+    model: Floats
+    baseline: Floats
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The model's loss over the baseline's; below 1 is a gain."""
+
+    ratio: float | None
+    interval: Interval | None
+    verdict: Verdict
+
+
+@dataclass(frozen=True)
+class RecordScores:
+    count: int
+    cover50: float | None = None
+    cover80: float | None = None
+    cover90: float | None = None
+    cover95: float | None = None
+    cover80_interval: Interval | None = None
+    cover95_interval: Interval | None = None
+    loss_vs_baseline: float | None = None
+    loss_interval: Interval | None = None
+    verdict: Verdict = "too_little_data"
+
+
+def pinball(outcome: Floats, quantiles: Floats) -> Floats:
+    """The loss of each row, averaged over the levels on the last axis of `quantiles`."""
+    miss = outcome[..., None] - quantiles
+    total: Floats = miss @ LEVELS - np.minimum(miss, 0) @ np.ones(len(LEVELS))
+    return total / len(LEVELS)
+
+
+def band(quantiles: Floats, percent: int) -> tuple[Floats, Floats]:
+    """The lower and upper edge of the 50, 80, 90 or 95% band."""
+    edge = (95, 90, 80, 50).index(percent)
+    return quantiles[..., edge], quantiles[..., -1 - edge]
+
+
+def covered(outcome: Floats, quantiles: Floats, percent: int) -> Mask:
+    low, high = band(quantiles, percent)
+    return (low <= outcome) & (outcome <= high)
+
+
+def compare(groups: Sequence[Losses], horizon: int) -> Comparison:
+    """The geometric mean of the groups' loss ratios, so that a wild ticker counts only once."""
+    log_ratios, days, errors = [], [], []
+    for group in groups:
+        model, baseline = group.model.sum(dtype=float), group.baseline.sum(dtype=float)
+        if model > 0 and baseline > 0:
+            log_ratios.append(math.log(model / baseline))
+            days.append(group.days)
+            # Each row's share in the error of that logarithm, to first order.
+            errors.append(group.model / model - group.baseline / baseline)
+    if not log_ratios:
+        return Comparison(None, None, "too_little_data")
+    centre = float(np.mean(log_ratios))
+    margin = _margin(np.concatenate(days), np.concatenate(errors) / len(errors), horizon)
+    if margin is None:
+        return Comparison(math.exp(centre), None, "too_little_data")
+    margin = max(margin, ROUNDING)
+    low, high = math.exp(centre - margin), math.exp(centre + margin)
+    verdict: Verdict = "better" if high < 1 else "worse" if low > 1 else "no_better"
+    return Comparison(math.exp(centre), (low, high), verdict)
+
+
+def record_scores(
+    origin_days: Days, horizon: int, outcome: Floats, quantiles: Floats, baseline_quantiles: Floats
+) -> RecordScores:
+    """Grades published forecasts of one horizon: flat rows of any tickers, in log returns."""
+    if not len(outcome):
+        return RecordScores(0)
+    held = {percent: covered(outcome, quantiles, percent) for percent in (50, 80, 90, 95)}
+    losses = Losses(origin_days, pinball(outcome, quantiles), pinball(outcome, baseline_quantiles))
+    comparison = compare([losses], horizon)
+    return RecordScores(
+        count=len(outcome),
+        cover50=float(held[50].mean()),
+        cover80=float(held[80].mean()),
+        cover90=float(held[90].mean()),
+        cover95=float(held[95].mean()),
+        cover80_interval=_share_interval(origin_days, held[80], horizon),
+        cover95_interval=_share_interval(origin_days, held[95], horizon),
+        loss_vs_baseline=comparison.ratio,
+        loss_interval=comparison.interval,
+        verdict=comparison.verdict,
+    )
+
+
+def _margin(days: Days, errors: Floats, horizon: int) -> float | None:
+    """The 95% margin of an estimate that is off by the sum of `errors`; None on too few dates."""
+    from scipy.special import stdtrit
+
+    offsets = (days - days.min()).astype("timedelta64[D]").astype(np.intp)
+    by_date = np.bincount(offsets, errors)[np.bincount(offsets) > 0]
+    blocks = min(len(by_date) // max(HORIZONS_PER_BLOCK * horizon, MIN_BLOCK_DAYS), MAX_BLOCKS)
+    if blocks < MIN_BLOCKS:
+        return None
+    sums = np.add.reduceat(by_date, np.arange(blocks) * len(by_date) // blocks)
+    return float(stdtrit(blocks - 1, 0.975) * math.sqrt(blocks) * sums.std(ddof=1))
+
+
+def _share_interval(days: Days, held: Mask, horizon: int) -> Interval:
+    """Wilson's interval, on the number of independent trials that the rows are worth."""
+    share, z = float(held.mean()), 1.96
+    if margin := _margin(days, (held - share) / len(held), horizon):
+        trials = min(share * (1 - share) * (z / margin) ** 2, len(held))
+    else:  # Dependence can't be measured, so assume the worst: all tickers move as one.
+        trials = max(len(np.unique(days)) / horizon, 1)
+    pull = z * z / trials
+    reach = math.sqrt(pull * share * (1 - share) + pull * pull / 4)
+    low, high = ((share + pull / 2 + side * reach) / (1 + pull) for side in (-1, 1))
+    return min(max(low, 0.0), share), max(min(high, 1.0), share)

@@ -1,0 +1,96 @@
+"""One ticker's rows, made into bars on distinct dates."""
+
+from dataclasses import dataclass
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from tickcone.arrays import Days, Indices, Mask, Matrix, Vector
+from tickcone.errors import BadInput
+from tickcone.files.dates import Stamps
+from tickcone.files.headings import PRICES
+from tickcone.files.results import FileSeries, Skipped
+from tickcone.files.splits import Adjusted, Events, adjust
+from tickcone.files.trading_days import trading_days
+from tickcone.prices.bars import MAX_VOLUME, Bars
+
+
+@dataclass(frozen=True)
+class Rows:
+    """One ticker's dated rows, in the file's order. Only those with a close become bars."""
+
+    symbol: str | None
+    lines: Indices
+    stamps: Stamps
+    numbers: dict[str, Vector]
+    currency: str | None
+    notes: list[str]
+
+    def column(self, role: str) -> Vector:
+        return self.numbers[role] if role in self.numbers else np.full(len(self.lines), np.nan)
+
+
+def build_series(rows: Rows, zone: ZoneInfo | None) -> tuple[FileSeries, list[Skipped]]:
+    days = trading_days(rows.stamps, zone)
+    volume = np.round(rows.column("volume"))
+    volume[(volume < 0) | (volume > MAX_VOLUME)] = np.nan
+    values = np.stack([*map(rows.column, PRICES), volume])
+    priced = np.flatnonzero(np.isfinite(rows.column("close")))
+    order = priced[np.argsort(days[priced], kind="stable")]
+    kept, skipped = _distinct(rows, order, days, values)
+    result = Adjusted(Bars(days[kept], *values.take(kept, axis=1)), [], [])
+    if len(kept) and rows.numbers.keys() & {"adjusted", "split", "dividend"}:
+        result = adjust(result.bars, rows.column("adjusted")[kept], _events(rows, days))
+    lines, notes = rows.lines[kept], rows.notes + result.notes
+    return FileSeries(
+        rows.symbol, result.bars, result.actions, lines, rows.currency, notes
+    ), skipped
+
+
+def _events(rows: Rows, days: Days) -> Events:
+    dates, group = np.unique(days, return_inverse=True)
+    # An action may have a row of its own beside that day's prices.
+    values = np.full((2, len(dates)), np.nan)
+    for merged, role in zip(values, ("split", "dividend"), strict=True):
+        np.fmax.at(merged, group, rows.column(role))
+    return Events(dates, *values)
+
+
+def _distinct(
+    rows: Rows, order: Indices, days: Days, values: Matrix
+) -> tuple[Indices, list[Skipped]]:
+    """Of the rows in `order`, the first of each date, unless that date's rows disagree."""
+    repeat = np.append(False, days[order[1:]] == days[order[:-1]])[: len(order)]
+    if not repeat.any():
+        return order, []
+    group = np.cumsum(~repeat) - 1
+    first = order[~repeat][group]
+    differs = np.zeros(len(order), bool)
+    for column in values:
+        differs |= ~np.isclose(column[order], column[first], rtol=1e-9, atol=0, equal_nan=True)
+    disputed = np.bincount(group, differs) > 0
+    timed = (rows.stamps.clock[order] != rows.stamps.clock[first]) & differs
+    if disputed.mean() >= 0.5 and (differs.sum() > 1 or timed.any()):
+        _refuse_repeats(rows, order[differs][0], first[differs][0], days)
+    reasons = {
+        True: "Another row has the same date and different values. Keep the right one.",
+        False: "The row repeats an earlier one.",
+    }
+    dropped: Mask = repeat | disputed[group]
+    lines, causes = rows.lines[order[dropped]].tolist(), disputed[group][dropped].tolist()
+    skipped = [
+        Skipped(line, reasons[c], rows.symbol) for line, c in zip(lines, causes, strict=True)
+    ]
+    return order[~dropped], skipped
+
+
+def _refuse_repeats(rows: Rows, row: int, first: int, days: Days) -> None:
+    example = f"lines {rows.lines[first]} and {rows.lines[row]} are both {days[row]}"
+    if rows.stamps.clock[row] != rows.stamps.clock[first]:
+        raise BadInput(
+            f"The file holds intraday prices: {example}. Export it again with a daily interval."
+        )
+    raise BadInput(
+        f"Most dates have several different rows: {example}. If these are intraday prices, export "
+        "daily ones; if they are several tickers, add a column headed 'Ticker'."
+    )

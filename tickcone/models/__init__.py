@@ -1,0 +1,1 @@
+"""Forecasters. Each implements `interface`, and has a line in `table`."""

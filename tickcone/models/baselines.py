@@ -1,0 +1,51 @@
+"""The forecasts to beat. Both centre on the last price and need no fitting."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import Literal
+
+import numpy as np
+
+from tickcone.arrays import Floats, Indices
+from tickcone.models.interface import LEVELS, Forecaster, History
+from tickcone.models.market import Market
+from tickcone.models.series import MIN_VARIANCE, daily_returns, reverting_variance, variance
+
+NORMAL = np.array([NormalDist().inv_cdf(level) for level in LEVELS])
+
+
+@dataclass(frozen=True)
+class FixedBand:
+    """A random walk with the volatility of the whole past."""
+
+    def predict(
+        self, history: History, market: Market, origins: Indices, horizons: Sequence[int]
+    ) -> Floats:
+        squares = np.cumsum(daily_returns(history.bars.close) ** 2)
+        daily = np.maximum(squares[origins] / (origins + 1), MIN_VARIANCE)
+        return _normal_bands(daily[:, None] * np.array(horizons, float))
+
+
+@dataclass(frozen=True)
+class Ewma:
+    """A random walk with recent volatility (half-life 11 bars, or λ = 0.94).
+
+    That fades towards the volatility of recent years, or one wild week would set a year's band.
+    """
+
+    def predict(
+        self, history: History, market: Market, origins: Indices, horizons: Sequence[int]
+    ) -> Floats:
+        returns = daily_returns(history.bars.close)
+        now, usual = variance(returns, 11)[origins], variance(returns, 500)[origins]
+        return _normal_bands(reverting_variance(now, usual, 30, horizons))
+
+
+def _normal_bands(variances: Floats) -> Floats:
+    bands: Floats = np.sqrt(variances)[..., None] * NORMAL
+    return bands
+
+
+BaselineName = Literal["fixed_band", "ewma"]
+BASELINES: dict[BaselineName, Forecaster] = {"fixed_band": FixedBand(), "ewma": Ewma()}

@@ -1,0 +1,1 @@
+"""The textbook LSTM: one ticker, and the next close as its target."""

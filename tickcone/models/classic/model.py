@@ -1,0 +1,114 @@
+"""The textbook recipe: one ticker, nine inputs, the next close under MSE or MAE."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, Self
+
+import numpy as np
+
+from tickcone.arrays import Floats, Indices, Matrix, NamedArrays, Vector
+from tickcone.errors import BadInput
+from tickcone.models.classic.bands import band_offsets, measured_horizons, recent_volatility
+from tickcone.models.classic.inputs import (
+    INPUTS,
+    WINDOW,
+    Windows,
+    outside_series,
+    roll_forward,
+    scaled_outside,
+)
+from tickcone.models.interface import History
+from tickcone.models.market import Market
+from tickcone.models.neural.network import Loss, Network
+from tickcone.models.neural.training import Schedule, train
+from tickcone.stats.scaling import Scaler
+
+LossName = Literal["mse", "mae"]
+
+MIN_TRAINING_BARS = 120
+TRIAL_SHARE = 0.75
+HIDDEN, BATCH = 16, 128
+EPOCHS, MAX_STEPS = 40, 600
+PEAK_RATE, WEIGHT_DECAY = 1e-2, 5.0  # prices are mostly noise, so decay is strong
+# In units of the window's range. A jump after a still month would otherwise swamp the loss.
+LARGEST_TARGET = 2.0
+MAX_VALIDATION_ORIGINS = 1000
+
+
+@dataclass(frozen=True)
+class ClassicLstm:
+    network: Network
+    scaler: Scaler  # of the outside series
+    offsets: Matrix  # (horizon − 1, level): quantiles about the median, in daily volatilities
+    loss_curve: Vector  # at each training step
+
+    def predict(
+        self, history: History, market: Market, origins: Indices, horizons: Sequence[int]
+    ) -> Floats:
+        close, days = history.bars.close, np.asarray(horizons) - 1
+        outside = scaled_outside(outside_series(history), self.scaler)
+        median = roll_forward(self.network, close, outside, origins, max(horizons))[:, days]
+        bands: Floats = recent_volatility(close)[origins, None, None] * self.offsets[days]
+        return median[..., None] + bands
+
+    def to_arrays(self) -> NamedArrays:
+        own = {"offsets": self.offsets, "loss_curve": self.loss_curve}
+        return self.network._asdict() | self.scaler._asdict() | own
+
+    @classmethod
+    def from_arrays(cls, arrays: NamedArrays) -> Self:
+        network = Network(arrays["gates"], arrays["head"])
+        scaler = Scaler(arrays["offset"], arrays["width"])
+        return cls(network, scaler, arrays["offsets"], arrays["loss_curve"])
+
+
+def fit_classic(
+    history: History, until: np.datetime64 | None, seed: int, loss: LossName = "mse"
+) -> ClassicLstm:
+    """Uses only bars dated before `until`.
+
+    A trial on the first 75% of them sets the bands by its errors on the rest. The network that
+    forecasts is then trained on them all.
+    """
+    dates = history.bars.date
+    count = len(dates) if until is None else int(np.searchsorted(dates, until))
+    if count < MIN_TRAINING_BARS:
+        raise BadInput(
+            f"The classic model needs {MIN_TRAINING_BARS} bars to train on and has {count}. "
+            "Add history, or use model=auto."
+        )
+    close, series = history.bars.close[:count], outside_series(history)[:count]
+    split = int(count * TRIAL_SHARE)
+    trial, trial_scaler, _ = _train(close[:split], series[:split], seed, loss)
+    origins = np.arange(split - 1, count - 1, 1 + (count - split) // MAX_VALIDATION_ORIGINS)
+    horizons = measured_horizons(count - split)
+    outside = scaled_outside(series, trial_scaler)
+    predicted = roll_forward(trial, close, outside, origins, horizons[-1])
+    network, scaler, loss_curve = _train(close, series, seed, loss)
+    return ClassicLstm(
+        network, scaler, band_offsets(close, origins, horizons, predicted), loss_curve
+    )
+
+
+def _train(
+    close: Vector, series: Matrix, seed: int, loss: LossName
+) -> tuple[Network, Scaler, Vector]:
+    rng, scaler = np.random.default_rng(seed), Scaler.minmax(series)
+    origins = np.arange(WINDOW - 1, len(close) - 1)
+    inputs, width = Windows.at(close, scaled_outside(series, scaler), origins).scaled()
+    targets = np.clip(np.diff(close)[origins] / width, -LARGEST_TARGET, LARGEST_TARGET)
+
+    def draw() -> tuple[Floats, Loss]:
+        chosen = rng.integers(len(origins), size=BATCH)
+        return inputs[..., chosen], lambda outputs: point_loss(outputs - targets[chosen], loss)
+
+    network = Network.initial(INPUTS, HIDDEN, 1, rng)
+    steps = min(MAX_STEPS, EPOCHS * len(origins) // BATCH)
+    return network, scaler, train(network, draw, 1, Schedule(steps, PEAK_RATE, WEIGHT_DECAY))
+
+
+def point_loss(errors: Floats, loss: LossName) -> tuple[float, Floats]:
+    """The mean loss, and its gradient by the predictions."""
+    if loss == "mae":
+        return float(np.abs(errors).mean()), np.sign(errors) / errors.size
+    return float(np.square(errors).mean()), 2 * errors / errors.size

@@ -1,0 +1,67 @@
+"""The strongest baseline: GJR-GARCH(1, 1) with Student-t errors, fitted by `arch`."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tickcone.arrays import Floats, Indices
+from tickcone.errors import BadInput
+from tickcone.models.interface import LEVELS, History
+from tickcone.models.market import Market
+from tickcone.models.series import daily_returns, decayed_sum
+
+# With a shorter past the fit is poor, and beating it would prove nothing.
+MIN_GARCH_BARS = 750
+PERCENT = 100  # the unit that arch's optimiser is tuned for
+
+
+@dataclass(frozen=True)
+class Garch:
+    """σ²(t+1) = ω + (α + γ·[e < 0])·e² + β·σ²(t), where e is the return in percent, less μ."""
+
+    mu: float
+    omega: float
+    alpha: float
+    gamma: float
+    beta: float
+    nu: float
+    first_variance: float
+
+    def predict(
+        self, history: History, market: Market, origins: Indices, horizons: Sequence[int]
+    ) -> Floats:
+        from scipy.special import stdtrit
+
+        error = PERCENT * daily_returns(history.bars.close) - self.mu
+        news = self.omega + (self.alpha + self.gamma * (error < 0)) * error**2
+        news[0] += self.beta * self.first_variance
+        tomorrow = decayed_sum(news, self.beta)[origins]
+
+        days = np.array(horizons)
+        left = (self.alpha + self.gamma / 2 + self.beta) ** np.arange(days.max())
+        added = self.omega * (left.cumsum() - left)
+        total = np.outer(tomorrow, left.cumsum()[days - 1]) + added.cumsum()[days - 1]
+        shape = stdtrit(self.nu, LEVELS) * np.sqrt((self.nu - 2) / self.nu)
+        in_percent: Floats = self.mu * days[:, None] + np.sqrt(total)[..., None] * shape
+        return in_percent / PERCENT
+
+
+def fit_garch(history: History, until: np.datetime64 | None) -> Garch:
+    """Fits on the bars dated before `until`. Raises BadInput where that can't be done."""
+    returns = PERCENT * daily_returns(history.before(until).bars.close)
+    if len(returns) < MIN_GARCH_BARS or not returns.any():
+        raise BadInput(f"GARCH needs {MIN_GARCH_BARS} bars of moving prices. Add a longer history.")
+
+    from arch import arch_model
+
+    with warnings.catch_warnings(action="ignore"):
+        model = arch_model(returns, p=1, o=1, q=1, dist="t", rescale=False)
+        fit = model.fit(disp="off", show_warning=False)
+    if fit.convergence_flag or not np.isfinite(fit.params).all():
+        raise BadInput("GARCH did not converge on these prices. Compare with EWMA instead.")
+    mu, omega, alpha, gamma, beta, nu = fit.params.tolist()
+    first_variance = float(np.asarray(fit.conditional_volatility)[0]) ** 2
+    # The optimiser may end a hair past α + γ ≥ 0, which would let a crash make σ² negative.
+    return Garch(mu, omega, alpha, max(gamma, -alpha), beta, nu, first_variance)

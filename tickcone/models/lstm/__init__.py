@@ -1,0 +1,1 @@
+"""The pooled LSTM: one model of the coming volatility, for all tickers."""

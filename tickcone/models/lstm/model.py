@@ -1,0 +1,136 @@
+"""One LSTM model for all tickers, which forecasts the spread of the coming returns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
+
+import numpy as np
+
+from tickcone.arrays import Floats, Indices, Matrix, NamedArrays, Vector
+from tickcone.errors import BadInput
+from tickcone.models.interface import LEVELS, MIN_BARS, History
+from tickcone.models.lstm.bands import (
+    KNOTS,
+    RECORD_BARS,
+    between_knots,
+    calm_factor,
+    fit_shape,
+    record_factor,
+)
+from tickcone.models.lstm.examples import (
+    SCORED,
+    WARM_UP,
+    Examples,
+    drift_unit,
+    examples_of,
+    first_guess,
+)
+from tickcone.models.lstm.features import features_of
+from tickcone.models.market import Market, market_of
+from tickcone.models.neural.network import Network
+from tickcone.models.neural.training import Schedule, train
+from tickcone.models.series import outcomes
+
+MIN_TRAINING_BARS = 150
+NETWORKS, HIDDEN = 3, 16
+MAX_STEPS, BARS_PER_STEP = 700, 100
+PEAK_RATE, WEIGHT_DECAY = 0.015, 0.5
+SHAPE_SEQUENCES = 2000
+CURVE_POINTS = 100
+MAX_CORRECTION = 2.0  # in log volatility
+MAX_VOLATILITY = 0.5 * np.sqrt(KNOTS)  # absurd prices must not overflow a band
+
+
+@dataclass(frozen=True)
+class PooledLstm:
+    networks: tuple[Network, ...]
+    shape: Matrix
+    drift: float
+    loss_curve: Vector  # in equal spans of the training steps, averaged over the networks
+
+    def predict(
+        self, history: History, market: Market, origins: Indices, horizons: Sequence[int]
+    ) -> Floats:
+        if not len(origins):
+            return np.empty((0, len(horizons), len(LEVELS)))
+        features = features_of(history, market)
+        # Earlier origins are forecast too: their outcomes calibrate the ones asked for.
+        span = np.arange(max(origins[0] - RECORD_BARS - KNOTS[-1], MIN_BARS - 1), origins[-1] + 1)
+        volatility = first_guess(features, span) * self._corrections(features.inputs, span)
+        volatility *= calm_factor(features.now[span], features.usual[span])
+        drift = self.drift * np.outer(drift_unit(features)[span], KNOTS)
+        errors = (outcomes(history.bars.close, span, KNOTS) - drift) / volatility
+        volatility = np.minimum(volatility * record_factor(errors, self.shape), MAX_VOLATILITY)
+        asked = origins - span[0]
+        at_knots = drift[asked, :, None] + volatility[asked, :, None] * self.shape
+        return between_knots(at_knots, horizons)
+
+    def _corrections(self, inputs: Floats, span: Indices) -> Floats:
+        """Runs the bars in fixed blocks, each from a fresh state, as in training.
+
+        Blocks are set by bar number, and float64 hides the batch's size, so an origin gets the
+        same answer alone as among thousands.
+        """
+        starts = np.arange(span[0] - span[0] % SCORED, span[-1] + 1, SCORED)
+        bars = np.arange(-WARM_UP, SCORED)[:, None] + starts
+        networks = [Network(*(array.astype(float) for array in one)) for one in self.networks]
+        blocks = _correction(networks, inputs.take(bars, axis=1, mode="clip").swapaxes(0, 1))
+        return blocks[span % SCORED, :, (span - starts[0]) // SCORED]
+
+    def to_arrays(self) -> NamedArrays:
+        return {
+            "gates": np.array([network.gates for network in self.networks]),
+            "heads": np.array([network.head for network in self.networks]),
+            "shape": self.shape,
+            "drift": np.array([self.drift]),
+            "loss_curve": self.loss_curve,
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: NamedArrays) -> Self:
+        networks = tuple(map(Network, arrays["gates"], arrays["heads"]))
+        return cls(networks, arrays["shape"], arrays["drift"].item(), arrays["loss_curve"])
+
+
+def fit_pooled(pool: Sequence[History], until: np.datetime64 | None, seed: int) -> PooledLstm:
+    """Trains on the bars dated before `until`, or on all of them."""
+    known = [history.before(until) for history in pool]
+    usable = [history for history in known if len(history.bars) >= MIN_TRAINING_BARS]
+    if not usable:
+        before = "" if until is None else f" before {until}"
+        raise BadInput(
+            f"Training needs a ticker with {MIN_TRAINING_BARS} bars{before}. Add a longer history."
+        )
+    examples, rng = examples_of(usable, market_of(known)), np.random.default_rng(seed)
+    # A small pool gets few steps, or the network would learn it by heart.
+    steps = min(max(len(examples.starts) // BARS_PER_STEP, 8), MAX_STEPS)
+    schedule = Schedule(steps, PEAK_RATE, WEIGHT_DECAY)
+    width = examples.inputs.shape[1]
+    networks = tuple(Network.initial(width, HIDDEN, len(KNOTS), rng) for _ in range(NETWORKS))
+    losses = [train(one, partial(examples.draw, rng), SCORED, schedule) for one in networks]
+    spans = np.array_split(np.array(losses), min(steps, CURVE_POINTS), axis=1)
+    # Tickers move together, so many of them are worth far fewer independent histories.
+    days = max(len(history.bars) for history in usable) * len(usable) ** 0.5
+    shape = fit_shape(_training_errors(networks, examples, rng), days)
+    return PooledLstm(networks, shape, examples.drift, np.array([span.mean() for span in spans]))
+
+
+def _correction(networks: Sequence[Network], inputs: Floats) -> Floats:
+    """The factor on the first guess, shaped (scored step, knot, sequence)."""
+    mean = np.mean([network.predict(inputs, SCORED) for network in networks], axis=0)
+    factor: Floats = np.exp(mean.clip(-MAX_CORRECTION, MAX_CORRECTION))
+    return factor
+
+
+def _training_errors(
+    networks: Sequence[Network], examples: Examples, rng: np.random.Generator
+) -> Floats:
+    """A sample of outcomes over their forecast volatility, shaped (row, knot)."""
+    rows = examples.sequences(min(SHAPE_SEQUENCES, len(examples.starts) // 4), rng)
+    errors = [
+        examples.moves[part[WARM_UP:]]
+        / _correction(networks, examples.inputs[part].swapaxes(1, 2)).swapaxes(1, 2)
+        for part in np.array_split(rows, rows.shape[1] // 256 + 1, axis=1)
+    ]
+    return np.concatenate(errors, axis=1).reshape(-1, len(KNOTS))

@@ -1,0 +1,59 @@
+"""The mood of the whole watchlist, as it was known at any moment."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tickcone.arrays import Floats, Moments
+from tickcone.models.interface import History
+from tickcone.models.series import daily_returns, ewma, variance
+
+POOL_SIZE = 48
+MOODS = 4
+# A ticker's last bar speaks for it over a long weekend, but not after it has stopped trading.
+SHELF_LIFE = np.timedelta64(5, "D")
+
+
+@dataclass(frozen=True)
+class Market:
+    """From each moment on: the summed moods of the tickers then trading, and their number."""
+
+    moments: Moments
+    totals: Floats  # (MOODS + 1, moment + 1); the first column is for the time before any close
+
+    def mood_at(self, closed_at: Moments, own: Floats) -> Floats:
+        """The mean mood known at each close. Where nothing is known, the ticker's `own`."""
+        totals = self.totals[:, np.searchsorted(self.moments, closed_at, side="right")]
+        return np.where(totals[-1] > 0, totals[:-1] / np.maximum(totals[-1], 1), own)
+
+
+def mood_of(returns: Floats) -> Floats:
+    """Shaped (MOODS, bar): the day's move, the recent trend, and volatility against its past."""
+    fast, recent, slow = (variance(returns, half_life) for half_life in (3, 20, 250))
+    move = returns / np.sqrt(recent)
+    ratios = np.log([fast / recent, recent / slow]).clip(-4, 4)
+    return np.vstack([move, 5 * ewma(move, 10), ratios])
+
+
+def market_of(pool: Sequence[History]) -> Market:
+    """Orders bars by the moment they closed: New York's Tuesday is the future for Zurich's."""
+    spans = [(history.closed_at, _expiry(history.closed_at)) for history in pool]
+    moments = np.empty(0, "datetime64[m]")
+    for span in spans:
+        moments = np.union1d(moments, np.union1d(*span))
+    totals = np.zeros((MOODS + 1, len(moments) + 1))
+    for history, (start, end) in zip(pool, spans, strict=True):
+        if len(start):
+            latest = np.searchsorted(start, moments, side="right") - 1
+            trading = (latest >= 0) & (moments < end[latest])
+            totals[:-1, 1:] += mood_of(daily_returns(history.bars.close))[:, latest] * trading
+            totals[-1, 1:] += trading
+    return Market(moments, totals.astype(np.float32))
+
+
+def _expiry(closed_at: Moments) -> Moments:
+    """When each bar stops counting: at the next one, or at the end of its shelf life."""
+    expiry: Moments = closed_at + SHELF_LIFE
+    expiry[:-1] = np.minimum(expiry[:-1], closed_at[1:])
+    return expiry

@@ -1,0 +1,1 @@
+"""Bars, symbols and calendars; adjusting prices and screening them for faults."""

@@ -1,0 +1,32 @@
+"""The arithmetic of splits and units."""
+
+import numpy as np
+
+from tickcone.arrays import Vector
+from tickcone.prices.bars import MAX_VOLUME, Bars
+
+_MAX_FACTOR = 1e20  # keeps any run of splits finite
+
+
+def log_moves(prices: Vector) -> Vector:
+    """The log of each price over the one before; NaN for the first, or if either isn't positive."""
+    logs = np.log(prices, out=np.full(len(prices), np.nan), where=prices > 0)
+    return np.diff(logs, prepend=np.nan)
+
+
+def products_after(ratios: Vector) -> Vector:
+    """Element i is the product of `ratios[i:]`; the last, for no ratios, is 1."""
+    with np.errstate(over="ignore", under="ignore"):
+        products = np.append(np.cumprod(ratios[::-1])[::-1], 1.0)
+    return products.clip(1 / _MAX_FACTOR, _MAX_FACTOR)
+
+
+def rescaled(bars: Bars, price_divisor: Vector, volume_factor: Vector | float) -> Bars:
+    volume = np.round(bars.volume * volume_factor)
+    volume[volume > MAX_VOLUME] = np.nan
+    opening, high, low, close = bars.values()[:4] / price_divisor
+    return Bars(bars.date, opening, high, low, close, volume)
+
+
+def split_name(ratio: float) -> str:
+    return f"{ratio:g}:1" if ratio >= 1 else f"1:{1 / ratio:g}"

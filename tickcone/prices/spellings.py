@@ -1,0 +1,121 @@
+"""Other services' spellings of a ticker, turned into Yahoo's."""
+
+import re
+
+from tickcone.errors import BadInput
+from tickcone.prices.currencies import CODES
+from tickcone.prices.symbols import parse_symbol
+
+# Each Yahoo suffix, and what TradingView, Google Finance and brokers call that exchange.
+_EXCHANGES = {
+    "": "NASDAQ NYSE AMEX ARCA NYSEARCA NYSEAMERICAN NYSEMKT BATS CBOE OTC OTCMKTS MUTF US "
+    "XNAS XNYS ARCX NASDAQGS NASDAQGM NASDAQCM NMS NGM NCM NYQ PCX ASE BTS PNK",
+    ".L": "LSE LON LSIN XLON LONDON",
+    ".DE": "XETR XETRA ETR",
+    ".F": "FWB FRA",
+    ".PA": "EPA XPAR PARIS",
+    ".AS": "AMS XAMS AMSTERDAM",
+    ".BR": "EBR",
+    ".LS": "ELI",
+    ".MI": "MIL BIT",
+    ".MC": "BME",
+    ".SW": "SIX SWX",
+    ".VI": "VIE",
+    ".ST": "OMXSTO STO",
+    ".CO": "OMXCOP CPH",
+    ".HE": "OMXHEX HEL",
+    ".OL": "OSL",
+    ".WA": "GPW WSE",
+    ".IS": "BIST IST",
+    ".TA": "TASE TLV",
+    ".JO": "JSE",
+    ".TO": "TSX XTSE TORONTO",
+    ".V": "TSXV CVE",
+    ".MX": "BMV",
+    ".SA": "BMFBOVESPA BVMF",
+    ".T": "TYO",
+    ".HK": "HKEX HKG",
+    ".SS": "SSE SHA",
+    ".SZ": "SZSE SHE",
+    ".TW": "TWSE TPE",
+    ".KS": "KRX",
+    ".KQ": "KOSDAQ",
+    ".NS": "NSE",
+    ".BO": "BSE BOM",
+    ".SI": "SGX",
+    ".JK": "IDX",
+    ".AX": "ASX",
+    ".NZ": "NZX NZE",
+}
+_SUFFIXES = {prefix: suffix for suffix, names in _EXCHANGES.items() for prefix in names.split()}
+_FOREIGN_SUFFIXES = {"US": "", "O": "", "OQ": "", "N": "", "UK": ".L", "JP": ".T"}
+_BLOOMBERG = re.compile(r"(\S+) (US|UN|UW|UQ|LN|GY|FP|NA|SW|JT|JP|HK|CN|AU)(?: EQUITY)?")
+_BLOOMBERG_PLACES = {"LN": "LSE", "GY": "XETR", "FP": "EPA", "NA": "AMS", "SW": "SIX", "JT": "TYO"}
+_BLOOMBERG_PLACES |= {"JP": "TYO", "HK": "HKEX", "CN": "TSX", "AU": "ASX"}
+_INDICES = {
+    "^GSPC": "SP:SPX TVC:SPX CBOE:SPX INDEXSP:.INX",
+    "^DJI": "DJ:DJI TVC:DJI INDEXDJX:.DJI",
+    "^IXIC": "NASDAQ:IXIC TVC:IXIC INDEXNASDAQ:.IXIC",
+    "^NDX": "NASDAQ:NDX TVC:NDX",
+    "^VIX": "CBOE:VIX TVC:VIX",
+    "^RUT": "TVC:RUT",
+    "^GDAXI": "XETR:DAX",
+    "^NSEI": "NSE:NIFTY",
+}
+_INDEX_SYMBOLS = {name: symbol for symbol, names in _INDICES.items() for name in names.split()}
+_PAIR_MARKETS = {"FX", "FX_IDC", "OANDA", "FOREXCOM", "CURRENCY"}
+_PAIR_MARKETS |= {"COINBASE", "BITSTAMP", "KRAKEN", "BINANCE", "BITFINEX", "GEMINI", "CRYPTO"}
+
+
+def yahoo_symbol(text: str) -> str:
+    """Raises BadInput for what is no symbol, or one on an exchange that we can't place."""
+    if not text.isascii():
+        return parse_symbol(text)
+    name = text.strip().upper().removeprefix("$")
+    if bloomberg := _BLOOMBERG.fullmatch(name):
+        name = f"{_BLOOMBERG_PLACES.get(bloomberg[2], 'US')}:{bloomberg[1]}"
+    exchange, colon, code = name.partition(":")
+    if colon:
+        if code in _SUFFIXES and exchange not in _SUFFIXES:  # AAPL:NASDAQ
+            exchange, code = code, exchange
+        return _INDEX_SYMBOLS.get(name) or parse_symbol(_listed(exchange.strip(), code.strip()))
+    base, slash, quote = name.partition("/")
+    if slash and quote in CODES:
+        return parse_symbol(_pair(base, quote))
+    stem, dot, suffix = name.rpartition(".")
+    if dot and suffix in _FOREIGN_SUFFIXES:
+        return parse_symbol(_on_exchange(stem, _FOREIGN_SUFFIXES[suffix]))
+    return parse_symbol(re.sub(r"^([A-Z]+)[./]([ABC])$", r"\1-\2", name))
+
+
+def symbol_or_none(text: str) -> str | None:
+    try:
+        return yahoo_symbol(text)
+    except BadInput:
+        return None
+
+
+def _listed(exchange: str, code: str) -> str:
+    if exchange == "TSE":  # Tokyo at TradingView, Toronto at Google
+        exchange = "TYO" if code[:1].isdigit() else "TSX"
+    if exchange in _SUFFIXES:
+        return _on_exchange(code, _SUFFIXES[exchange])
+    if exchange in _PAIR_MARKETS and code[-3:] in CODES and code[:3] not in ("XAU", "XAG"):
+        return _pair(code[:-3], code[-3:])
+    raise BadInput(
+        f"Yahoo's symbol for {code[:24]!r} on the exchange {exchange[:24]!r} is not known. "
+        "Write it as Yahoo does, as in MC.PA or BTC-USD."
+    )
+
+
+def _on_exchange(code: str, suffix: str) -> str:
+    code = code.rstrip("./").removesuffix(suffix)
+    if suffix == ".HK":
+        code = code.lstrip("0").zfill(4)
+    elif suffix in (".NS", ".BO"):
+        return code.replace("M_M", "M&M").replace("_", "-") + suffix
+    return re.sub(r"[./_]", "-", code) + suffix
+
+
+def _pair(base: str, quote: str) -> str:
+    return f"{base}{quote}=X" if base in CODES else f"{base}-{quote}"

@@ -1,0 +1,1 @@
+"""Linear algebra, regression, PCA, trends and the price equation, on plain arrays."""

@@ -1,0 +1,65 @@
+"""Principal components of standardised columns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tickcone.arrays import Matrix, Vector
+from tickcone.errors import BadInput
+from tickcone.stats.algebra.eigen import symmetric_eigen
+from tickcone.stats.algebra.householder import qr
+from tickcone.stats.scaling import Scaler, require_variation
+
+MIN_ROWS = 3
+
+
+@dataclass(frozen=True)
+class Components:
+    scaler: Scaler
+    eigenvalues: Vector  # of the components kept, largest first
+    loadings: Matrix  # (variable, component), unit columns whose largest entry is positive
+    scores: Matrix  # (row, component)
+
+    @property
+    def explained(self) -> Vector:
+        """Standardised variables have a variance of one each."""
+        return self.eigenvalues / len(self.loadings)
+
+
+def principal_components(data: Matrix, names: Sequence[str], count: int) -> Components:
+    """`data` is finite and shaped (row, variable)."""
+    rows, variables = data.shape
+    if rows < MIN_ROWS:
+        raise BadInput(
+            f"PCA needs at least {MIN_ROWS} rows and there are {rows}. Widen the range of dates."
+        )
+    if count > min(rows, variables):
+        raise BadInput(
+            f"{variables} variables over {rows} rows have no {count} components. "
+            f"Ask for at most components={min(rows, variables)}."
+        )
+    require_variation(data, names)
+    scaler = Scaler.zscore(data)
+    z = scaler.apply(data)
+    values, loadings = _covariance_eigen(z, count)
+    loadings *= np.sign(loadings[np.abs(loadings).argmax(axis=0), np.arange(count)])
+    return Components(scaler, np.maximum(values[:count], 0), loadings, z @ loadings)
+
+
+def _covariance_eigen(z: Matrix, count: int) -> tuple[Vector, Matrix]:
+    rows, variables = z.shape
+    if variables <= rows:
+        return symmetric_eigen(z.T @ z / (rows - 1), count)
+    # Z·Zᵀ is the smaller matrix and has the same eigenvalues; Zᵀ maps its vectors to those of ZᵀZ.
+    values, vectors = symmetric_eigen(z @ z.T / (rows - 1), count)
+    return values, qr(z.T @ vectors)[0]
+
+
+def portfolio_risk(components: Components, data: Matrix, weights: Vector) -> tuple[float, Vector]:
+    """The standard deviation of data·weights, and each component's share of its variance."""
+    variance = float((data @ weights).var(ddof=1))
+    exposure = weights * components.scaler.width
+    if variance <= 1e-20 * (exposure @ exposure):
+        raise BadInput("These weights cancel out and leave no risk to share. Use other weights.")
+    return variance**0.5, components.eigenvalues * (exposure @ components.loadings) ** 2 / variance
