@@ -35,5 +35,5 @@ def configure_logs(level: int = logging.INFO) -> None:
     )
     logging.basicConfig(handlers=[libraries], level=max(level, logging.WARNING), force=True)
     # These log failures that also reach us as exceptions, which we report in better words.
-    for name in ("yfinance", "sqlalchemy.pool", "asyncmy", "apscheduler.scheduler"):
+    for name in ("sqlalchemy.pool", "asyncmy", "apscheduler.scheduler"):
         logging.getLogger(name).setLevel(logging.CRITICAL)

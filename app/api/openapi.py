@@ -1,4 +1,4 @@
-"""Completes the OpenAPI schema with what FastAPI can't see: the key, errors and examples."""
+"""Completes the OpenAPI schema with what FastAPI can't see: key, errors, sources and examples."""
 
 import json
 from pathlib import Path
@@ -6,7 +6,9 @@ from typing import Any
 
 from fastapi import FastAPI
 
+from app.providers.table import PROVIDERS
 from app.schemas.common import Problem
+from app.schemas.tickers import FROM_EQUATION, FROM_FILE
 
 # Real answers on simulated data, written by `python -m tests.record_examples`.
 EXAMPLES = Path(__file__).with_name("examples.json")
@@ -16,6 +18,8 @@ def describe(app: FastAPI) -> dict[str, Any]:
     schema = app.openapi()
     components = schema["components"]
     components["schemas"]["Problem"] = Problem.model_json_schema()
+    sources = [*PROVIDERS, FROM_FILE, FROM_EQUATION]
+    components["schemas"]["Ticker"]["properties"]["source"]["enum"] = sources
     components["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
     schema["security"] = [{}, {"key": []}]
     for call, example in json.loads(EXAMPLES.read_text(encoding="utf-8")).items():

@@ -47,26 +47,23 @@ def refresh(
     screen: Screen = True,
     output: Output = Format.table,
 ) -> None:
-    """Download the newest prices from Yahoo."""
+    """Download the newest prices."""
     from app.cli.progress import finished
     from app.schemas.common import WatchlistQuery
     from app.schemas.tickers import RefreshOutcome, RefreshQuery, RefreshReport
-    from app.services.prices.refresh import request_refresh
-    from app.services.series import ticker_rows
+    from app.services.prices.refresh import downloaded_symbols, each_outcome, request_refresh
 
     async def operation(ctx: "Context") -> RefreshReport:
-        wanted = WatchlistQuery(tickers=symbols or []).tickers
-        wanted = wanted or [row.ticker for row in await ticker_rows(ctx) if row.source == "yahoo"]
+        wanted = WatchlistQuery(tickers=symbols or []).tickers or await downloaded_symbols(ctx)
         report = RefreshReport(tickers=[])
-        for number, symbol in enumerate(wanted, 1):
-            try:
-                job = await request_refresh(
-                    ctx, symbol, RefreshQuery(replace=replace, screen=screen)
-                )
-                job = await finished(ctx, job, f"{symbol} ({number} of {len(wanted)})")
-                outcome = RefreshOutcome.model_validate(job.result)
-            except TickconeError as error:
-                outcome = RefreshOutcome(ticker=symbol, state="failed", error=str(error))
+
+        # A job for each, since only that takes options and moves an imported ticker.
+        async def refresh_one(symbol: str) -> RefreshOutcome:
+            job = await request_refresh(ctx, symbol, RefreshQuery(replace=replace, screen=screen))
+            label = f"{symbol} ({len(report.tickers) + 1} of {len(wanted)})"
+            return RefreshOutcome.model_validate((await finished(ctx, job, label)).result)
+
+        async for outcome in each_outcome(wanted, refresh_one):
             report.tickers.append(outcome)
         return report
 

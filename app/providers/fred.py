@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import httpx
 
-from app.providers.web import Provider
+from app.providers.web import PacedClient
 
 
 class FredSeries(NamedTuple):
@@ -26,16 +26,16 @@ SERIES = {
 
 class Fred:
     def __init__(self, client: httpx.AsyncClient, base_url: str) -> None:
-        self._provider = Provider("FRED", client, pause=0.5)
+        self._client = PacedClient("FRED", client, pause=0.5)
         self._base_url = base_url.rstrip("/")
 
     async def factor(self, name: str) -> dict[date, float]:
         series = SERIES[name]
-        body = await self._provider.get(f"{self._base_url}/graph/fredgraph.csv?id={series.code}")
+        body = await self._client.get(f"{self._base_url}/graph/fredgraph.csv?id={series.code}")
         try:
             return read_series(body, series)
         except (ValueError, OverflowError, csv.Error) as error:
-            raise self._provider.failure(f"sent no readable table of {series.code}") from error
+            raise self._client.failure(f"sent no readable table of {series.code}") from error
 
 
 def read_series(body: bytes, series: FredSeries) -> dict[date, float]:

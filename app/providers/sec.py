@@ -9,7 +9,7 @@ import httpx
 from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter, ValidationError
 
 from app.providers.filings import Filings
-from app.providers.web import NoSuchDocument, Provider
+from app.providers.web import NoSuchDocument, PacedClient
 
 # Companies move between tags over the years. Where a filing has several, the earlier here wins.
 EARNINGS_TAGS = (
@@ -56,28 +56,28 @@ class _CompanyFacts(BaseModel):
 
 class Sec:
     def __init__(self, client: httpx.AsyncClient, base_url: str | None, contact: str) -> None:
-        self._provider = Provider("SEC", client, pause=0.11, user_agent=contact)
+        self._client = PacedClient("SEC", client, pause=0.11, user_agent=contact)
         self._files_url = (base_url or "https://www.sec.gov").rstrip("/")
         self._data_url = (base_url or "https://data.sec.gov").rstrip("/")
 
     async def company_numbers(self) -> dict[str, int]:
-        """SEC's number (CIK) for each symbol, which it spells as Yahoo does: BRK-B."""
-        body = await self._provider.get(f"{self._files_url}/files/company_tickers.json")
+        """SEC's number (CIK) for each symbol, which it spells as we do: BRK-B."""
+        body = await self._client.get(f"{self._files_url}/files/company_tickers.json")
         try:
             listings = TypeAdapter(dict[str, _Listing]).validate_json(body)
         except ValidationError as error:
-            raise self._provider.failure("sent no readable list of companies") from error
+            raise self._client.failure("sent no readable list of companies") from error
         return {listing.ticker: listing.cik_str for listing in listings.values()}
 
     async def company(self, number: int) -> Company | None:
         """None for a filer without accounts, such as a fund."""
         url = f"{self._data_url}/api/xbrl/companyfacts/CIK{number:010}.json"
         try:
-            return await asyncio.to_thread(read_company, await self._provider.get(url))
+            return await asyncio.to_thread(read_company, await self._client.get(url))
         except NoSuchDocument:
             return None
         except ValidationError as error:
-            raise self._provider.failure("sent no readable company facts") from error
+            raise self._client.failure("sent no readable company facts") from error
 
 
 def read_company(body: bytes) -> Company:

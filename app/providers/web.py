@@ -16,7 +16,7 @@ class NoSuchDocument(ProviderError):
 
 
 @dataclass
-class Provider:
+class PacedClient:
     name: str
     client: httpx.AsyncClient
     pause: float  # seconds from one request to the next

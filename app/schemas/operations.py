@@ -17,6 +17,7 @@ class Health(BaseModel):
     worker_seen_at: datetime | None
     last_night: date | None = Field(description="The latest nightly run that finished")
     offline: bool
+    provider: str = Field(description="The title of the provider that new symbols come from")
 
 
 class NightReport(RefreshReport):

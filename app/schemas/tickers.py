@@ -1,13 +1,18 @@
 """The watchlist."""
 
 from datetime import date
+from operator import attrgetter
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from app.schemas.common import Body, Report, Symbols, Table, Wait, tabulate
+from app.schemas.common import Body, Report, Symbols, Table, Wait
 
-Source = Literal["yahoo", "file", "simulated"]
+# A provider's name, or one of the two below. It says where the bars came from; whether a ticker
+# counts as simulated is decided by `is_simulated` alone.
+Source = str
+FROM_FILE = "file"
+FROM_EQUATION = "simulated"
 
 
 class Ticker(Report):
@@ -23,16 +28,22 @@ class Ticker(Report):
     change: float | None = Field(description="The return of the last bar")
     stale: bool = Field(description="A trading day that closed over a day ago has no bar")
     last_error: str | None = Field(description="What went wrong in the latest refresh")
+    provider: str | None = Field(description="The title of the provider that refreshes it")
+    simulated: bool = Field(
+        description="Its symbol starts with `SIM-`: it is kept apart from real ones"
+    )
 
     def table(self) -> Table:
-        return tabulate(Ticker, [self])
+        return Watchlist(tickers=[self]).table()
 
 
 class Watchlist(Report):
     tickers: list[Ticker]
 
     def table(self) -> Table:
-        return tabulate(Ticker, self.tickers)
+        # These two follow from `source` and `ticker`.
+        columns = [name for name in Ticker.model_fields if name not in ("provider", "simulated")]
+        return Table(columns, map(attrgetter(*columns), self.tickers))
 
 
 class SkippedTicker(BaseModel):

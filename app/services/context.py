@@ -12,7 +12,8 @@ from cachetools import LRUCache
 from app.db.database import Database
 from app.db.engines import configured_url
 from app.db.migrate import migrate
-from app.providers.yahoo.client import Yahoo
+from app.providers.interface import PriceProvider
+from app.providers.table import PROVIDERS
 from app.services.compute import Compute
 from app.settings import Settings
 from tickcone.limits import MIB
@@ -22,7 +23,7 @@ def wall_clock() -> datetime:
     return datetime.now(UTC)
 
 
-class Pulse:
+class WakeUpSignal:
     """Wakes this process's waiters early. They still poll, to see other processes' changes."""
 
     def __init__(self) -> None:
@@ -45,25 +46,25 @@ class Context:
     settings: Settings
     db: Database
     compute: Compute
-    yahoo: Yahoo
+    providers: dict[str, PriceProvider]
     now: Callable[[], datetime]
-    jobs_changed: Pulse = field(default_factory=Pulse)
+    jobs_changed: WakeUpSignal = field(default_factory=WakeUpSignal)
     # A command without a server runs the jobs that it waits for, and no others.
     awaited_jobs: set[int] = field(default_factory=set)
     # Uploads beyond these wait on disk, which bounds the memory that imports take.
-    room_to_import: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(2))
+    import_slots: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(2))
     stopping: bool = False
-    _memo: LRUCache[object, tuple[Any, int]] = field(
+    _cache: LRUCache[object, tuple[Any, int]] = field(
         default_factory=lambda: LRUCache(96 * MIB, getsizeof=lambda entry: entry[1])
     )
 
     def recall(self, key: object) -> Any:
         """What was remembered, or None. Keys hold versions, so entries are never out of date."""
-        return self._memo.get(key, (None, 0))[0]
+        return self._cache.get(key, (None, 0))[0]
 
     def remember(self, key: object, value: object, size: int) -> None:
-        if size <= self._memo.maxsize / 4:
-            self._memo[key] = (value, size)
+        if size <= self._cache.maxsize / 4:
+            self._cache[key] = (value, size)
 
 
 @asynccontextmanager
@@ -73,7 +74,8 @@ async def open_context(
     url = configured_url(settings)
     await migrate(url)
     compute = Compute(settings.processes, settings.dask_address)
-    ctx = Context(settings, Database(url), compute, Yahoo(settings, now), now)
+    providers = {name: provider(settings, now) for name, provider in PROVIDERS.items()}
+    ctx = Context(settings, Database(url), compute, providers, now)
     try:
         yield ctx
     finally:

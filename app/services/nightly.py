@@ -13,11 +13,11 @@ from app.services.factor_data import queue_factors
 from app.services.forecasting.publishing import publish
 from app.services.jobs.attempt import Attempt
 from app.services.jobs.queue import enqueue, wait_for
-from app.services.prices.refresh import refresh_many
+from app.services.prices.refresh import downloaded_symbols, refresh_many
 from app.services.prices.store import queue_training
-from app.services.series import ticker_rows
 from app.settings import Settings
 from tickcone import limits
+from tickcone.prices.symbols import is_simulated
 
 _JOBS_KEPT_FOR = timedelta(days=30)
 _JOBS_KEPT = 10_000
@@ -41,7 +41,7 @@ async def queue_due_night(ctx: Context) -> None:
         if await tx.scalar(recorded):
             return
         await tx.execute(insert(nights), {"night": night})
-        if await tx.scalar(select(func.count()).where(tickers.c.source != "simulated")):
+        if not all(map(is_simulated, await tx.scalars(select(tickers.c.ticker)))):
             await enqueue(tx, "nightly", {"night": night.isoformat()})
     ctx.jobs_changed.send()
 
@@ -50,8 +50,7 @@ async def run_night(ctx: Context, attempt: Attempt) -> NightReport:
     """Each step can be repeated, so a run that was cut short simply starts again."""
     report = NightReport(night=attempt.request["night"], tickers=[])
     if not ctx.settings.offline:
-        symbols = [row.ticker for row in await ticker_rows(ctx) if row.source == "yahoo"]
-        await refresh_many(ctx, attempt, symbols, report, share=0.7)
+        await refresh_many(ctx, attempt, await downloaded_symbols(ctx), report, share=0.7)
 
     async with ctx.db.write(changes_answers=False) as tx:
         training = await queue_training(tx, delay=0)

@@ -6,6 +6,7 @@ from datetime import date, datetime, timedelta
 from sqlalchemy import func, select, update
 
 from app.db.tables import jobs, nights, state
+from app.providers.table import DEFAULT_PROVIDER
 from app.schemas.common import WatchlistQuery
 from app.schemas.operations import Health
 from app.schemas.tickers import Ticker
@@ -43,6 +44,7 @@ async def health(ctx: Context) -> Health:
         worker_seen_at=seen,
         last_night=last_night,
         offline=ctx.settings.offline,
+        provider=ctx.providers[DEFAULT_PROVIDER].title,
     )
 
 

@@ -7,7 +7,7 @@ from sqlalchemy import insert, select
 
 from app.db.tables import simulations, tickers
 from app.schemas.simulation_requests import SimulationRequest
-from app.schemas.tickers import Ticker
+from app.schemas.tickers import FROM_EQUATION, Ticker
 from app.services.context import Context
 from app.services.prices.store import check_room, queue_training, store
 from app.services.series import Series
@@ -25,7 +25,7 @@ async def create_simulation(ctx: Context, request: SimulationRequest) -> Ticker:
     dates = np.busday_offset([ctx.now().date()], np.arange(-request.days, 0), roll="forward")
     rng = np.random.default_rng(request.seed)
     path = await asyncio.to_thread(simulate, request.parameters, dates, rng)
-    series = Series(symbol, "simulated", "Simulated", "USD", WEEKDAYS, path.bars, [])
+    series = Series(symbol, FROM_EQUATION, "Simulated", "USD", WEEKDAYS, path.bars, [])
     truth = {
         "parameters": request.parameters.model_dump(),
         "arrays": pack({"factors": path.factors}),

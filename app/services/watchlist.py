@@ -9,6 +9,7 @@ from sqlalchemy import delete, select
 
 from app.db.database import AnyRow
 from app.db.tables import jobs, metadata, tickers
+from app.providers.table import PROVIDERS
 from app.schemas.common import WatchlistQuery
 from app.schemas.jobs import Job
 from app.schemas.tickers import SymbolList, Ticker, Watchlist
@@ -54,6 +55,8 @@ def _ticker(row: AnyRow, now: datetime) -> Ticker:
         **row._asdict(),
         change=change if change is not None and isfinite(change) else None,
         stale=is_stale(row.ticker, row.calendar, row.last_date, now),
+        provider=PROVIDERS[row.source].title if row.source in PROVIDERS else None,
+        simulated=is_simulated(row.ticker),
     )
 
 

@@ -9,7 +9,7 @@ from tickcone.prices.calendars import EVERY_DAY, WEEKDAYS, calendar_named
 
 NEW_YORK = "XNYS"
 
-# Calendar, quoted unit, Yahoo's name for the time zone, and Yahoo's suffixes.
+# Calendar, quoted unit, time zone, and the suffixes of its symbols.
 _EXCHANGES = [
     line.split()
     for line in """
@@ -67,15 +67,15 @@ _EXCHANGES = [
 _UNITS = {calendar: unit for calendar, unit, *_ in _EXCHANGES}
 _BY_SUFFIX = {suffix: row[0] for row in _EXCHANGES for suffix in row[3:]}
 _BY_ZONE = {"America/Chicago": NEW_YORK} | {row[2]: row[0] for row in reversed(_EXCHANGES)}
-_BY_INSTRUMENT = {"CRYPTOCURRENCY": EVERY_DAY, "CURRENCY": WEEKDAYS, "FUTURE": NEW_YORK}
 _LARGEST = [row[0] for row in _EXCHANGES[:16]]
 
 _COIN = re.compile(r".+-(USD|USDT|USDC|EUR|GBP|JPY|CAD|AUD|INR|BTC|ETH)")
 _CURRENCY_PAIR = re.compile(r"(?:[A-Z]{3})?([A-Z]{3})=X")
 
 
-def calendar_from_yahoo(symbol: str, instrument: str, zone: str) -> str:
-    return _BY_INSTRUMENT.get(instrument) or _by_suffix(symbol) or _BY_ZONE.get(zone, WEEKDAYS)
+def calendar_from_zone(symbol: str, zone: str) -> str:
+    """By the symbol's suffix where it has one, and otherwise by its exchange's time zone."""
+    return _by_suffix(symbol) or _BY_ZONE.get(zone, WEEKDAYS)
 
 
 def calendar_from_dates(symbol: str, dates: Days) -> str:

@@ -48,7 +48,7 @@ class _Gauges:
         yield _gauge("stale_tickers", "Tickers that lack a bar", sum(t.stale for t in now.tickers))
         failed = sum(bool(ticker.last_error) for ticker in now.tickers)
         yield _gauge("failed_tickers", "Tickers whose last refresh failed", failed)
-        ages = [(now.today - t.last_date).days for t in now.tickers if t.source != "simulated"]
+        ages = [(now.today - t.last_date).days for t in now.tickers if not t.simulated]
         yield _gauge("data_age_days", "Age of the oldest last bar", max(ages, default=0))
         finished = now.night_finished_at.timestamp() if now.night_finished_at else 0
         yield _gauge("last_nightly_timestamp_seconds", "When a nightly run last finished", finished)

@@ -51,7 +51,7 @@ async def actions(ctx: Ctx, sym: Sym, query: Annotated[PeriodQuery, Query()]) ->
     openapi_extra=file_body("text/csv", "Date,Close\n2024-01-02,101.5\n2024-01-03,102.25\n"),
 )
 async def upload_one(ctx: Ctx, sym: Sym, request: Request, options: Options) -> Response:
-    async with ctx.room_to_import:
+    async with ctx.import_slots:
         return as_json(await import_one(ctx, sym, await uploaded_file(request), options))
 
 
@@ -65,5 +65,5 @@ async def upload_one(ctx: Ctx, sym: Sym, request: Request, options: Options) -> 
     ),
 )
 async def upload_many(ctx: Ctx, request: Request, options: Options) -> Response:
-    async with ctx.room_to_import:
+    async with ctx.import_slots:
         return as_json(await import_prices(ctx, await uploaded_file(request), options))

@@ -31,7 +31,7 @@ _LIST_BODY["requestBody"]["content"]["application/json"] = {
 
 @router.post(
     "/tickers/{sym}/refresh",
-    summary="Download a ticker's prices from Yahoo, and start tracking it",
+    summary="Download a ticker's prices, and start tracking it",
     response_model=Job,
     responses=job_responses(404, 413),
 )

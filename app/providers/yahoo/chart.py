@@ -1,5 +1,6 @@
 """One request for a symbol's chart, read into bars."""
 
+import logging
 import re
 from collections.abc import Mapping
 from datetime import date, datetime, timedelta
@@ -16,16 +17,18 @@ from curl_cffi.requests import Response
 from yfinance.data import YfData
 from yfinance.exceptions import YFRateLimitError
 
-from app.providers.yahoo.download import Download, Outage, RateLimited
+from app.providers.interface import Download, Outage, RateLimited
 from app.providers.yahoo.session import YahooSession
 from tickcone.arrays import Days
 from tickcone.errors import BadInput, ProviderError
 from tickcone.prices.bars import MAX_VOLUME, Action, Bars
-from tickcone.prices.exchanges import calendar_from_yahoo
+from tickcone.prices.calendars import EVERY_DAY, WEEKDAYS
+from tickcone.prices.exchanges import NEW_YORK, calendar_from_zone
 
 # Many exchanges' quotes reach Yahoo 15 to 20 minutes late.
 _QUOTE_DELAY = timedelta(minutes=30)
 _ISIN = re.compile(r"[A-Z]{2}[A-Z0-9]{9}[0-9]")
+_CALENDAR_BY_INSTRUMENT = {"CRYPTOCURRENCY": EVERY_DAY, "CURRENCY": WEEKDAYS, "FUTURE": NEW_YORK}
 # yfinance keeps one session, cookie and crumb for the whole process.
 _yfinance_in_use = Lock()
 
@@ -36,6 +39,8 @@ def _configure_yfinance() -> TemporaryDirectory[str]:
     folder = TemporaryDirectory(prefix="tickcone-", ignore_cleanup_errors=True)
     yf.set_tz_cache_location(folder.name)
     yf.config.debug.hide_exceptions = False
+    # It logs failures that also reach us as exceptions, which we report in better words.
+    logging.getLogger("yfinance").setLevel(logging.CRITICAL)
     return folder
 
 
@@ -111,7 +116,8 @@ def _read(
         actions=actions,
         name=name and str(name)[:200],
         currency=str(meta["currency"])[:8],
-        calendar=calendar_from_yahoo(symbol, meta["instrumentType"], meta["exchangeTimezoneName"]),
+        calendar=_CALENDAR_BY_INSTRUMENT.get(meta["instrumentType"])
+        or calendar_from_zone(symbol, meta["exchangeTimezoneName"]),
         notes=notes,
     )
 

@@ -22,7 +22,7 @@ from tickcone.errors import NotFound, ProviderError
 
 ECONOMY = ""  # in place of a ticker in `observations`
 # After this many companies in a row, SEC is taken to be down.
-_FAILURES_BORNE = 3
+_MAX_CONSECUTIVE_FAILURES = 3
 
 
 async def queue_factors(ctx: Context, tx: AsyncConnection, symbols: Sequence[str] | None) -> None:
@@ -85,7 +85,7 @@ async def _refresh_companies(
             continue  # It was removed meanwhile.
         except ProviderError as error:
             result.failed[symbol] = str(error)
-            if (failures := failures + 1) == _FAILURES_BORNE:
+            if (failures := failures + 1) == _MAX_CONSECUTIVE_FAILURES:
                 raise
 
 

@@ -4,7 +4,7 @@ import asyncio
 from collections import defaultdict
 
 from app.schemas.prices import Imported, ImportOptions, ImportReport
-from app.schemas.tickers import SkippedLine
+from app.schemas.tickers import FROM_FILE, SkippedLine
 from app.services.context import Context
 from app.services.prices.store import check_room, queue_training, show_error, store
 from app.services.prices.uploads import apply_file
@@ -49,7 +49,7 @@ async def import_prices(
             if series:
                 stored_any = True
                 report.inserted, report.updated = await store(tx, stored, series)
-            if stored and stored.source == "file":
+            if stored and stored.source == FROM_FILE:
                 await show_error(tx, name, None)
             report.skipped += unread.pop(part.symbol, [])
             report.skipped.sort(key=lambda row: row.line)

@@ -1,10 +1,12 @@
-"""Refreshing tickers from Yahoo."""
+"""Refreshing tickers from their providers."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 
+from app.providers.interface import PriceProvider
+from app.providers.table import DEFAULT_PROVIDER
 from app.schemas.jobs import Job
-from app.schemas.tickers import RefreshOutcome, RefreshQuery, RefreshReport, SkippedLine
+from app.schemas.tickers import FROM_FILE, RefreshOutcome, RefreshQuery, RefreshReport, SkippedLine
 from app.services.context import Context
 from app.services.factor_data import queue_factors
 from app.services.jobs.attempt import Attempt
@@ -17,7 +19,7 @@ from tickcone.prices.symbols import is_simulated
 
 _OVERLAP_BARS = 10
 # A list trains once, at its end. This only matters if the list is cancelled before that.
-_LIST_SECONDS = 300
+_LIST_TRAINING_DELAY = 300
 
 
 async def request_refresh(ctx: Context, symbol: str, request: RefreshQuery) -> Job:
@@ -49,19 +51,33 @@ async def refresh_many(
     """Fills `report`. `share` is how much of the job's progress this accounts for."""
     attempt.result_so_far = report
     tracked = {row.ticker for row in await ticker_rows(ctx)}
-    for symbol in symbols:
-        try:
-            _refuse_simulated(symbol)
-            outcome = await _refresh(
-                ctx, attempt, symbol, RefreshQuery(), was_tracked=symbol in tracked
-            )
-        except Unavailable:
-            raise
-        except TickconeError as error:
-            outcome = RefreshOutcome(ticker=symbol, state="failed", error=str(error))
+
+    async def refresh_one(symbol: str) -> RefreshOutcome:
+        _refuse_simulated(symbol)
+        return await _refresh(ctx, attempt, symbol, RefreshQuery(), was_tracked=symbol in tracked)
+
+    async for outcome in each_outcome(symbols, refresh_one):
         report.tickers.append(outcome)
         attempt.progress = share * len(report.tickers) / len(symbols)
     return report
+
+
+async def each_outcome(
+    symbols: Sequence[str], refresh_one: Callable[[str], Awaitable[RefreshOutcome]]
+) -> AsyncIterator[RefreshOutcome]:
+    """A symbol's failure is its outcome, and the rest go on."""
+    for symbol in symbols:
+        try:
+            yield await refresh_one(symbol)
+        except Unavailable:
+            raise
+        except TickconeError as error:
+            yield RefreshOutcome(ticker=symbol, state="failed", error=str(error))
+
+
+async def downloaded_symbols(ctx: Context) -> list[str]:
+    """The tickers that came from a provider, and so are refreshed without being named."""
+    return [row.ticker for row in await ticker_rows(ctx) if row.source in ctx.providers]
 
 
 def _refuse_simulated(symbol: str) -> None:
@@ -78,10 +94,13 @@ async def _refresh(
             stored = await _stored(ctx, symbol)
             if not stored and was_tracked:
                 raise NotFound(f"{symbol} was removed while this job ran, so it stays removed.")
-            if stored and stored.source == "file" and attempt.kind != "refresh":
-                note = "It came from a file. Refresh it by itself to move it to Yahoo."
+            provider = _provider_of(ctx, stored)
+            if stored and stored.source == FROM_FILE and attempt.kind != "refresh":
+                note = f"It came from a file. Refresh it by itself to move it to {provider.title}."
                 return RefreshOutcome(ticker=symbol, state="skipped", notes=[note])
-            if outcome := await _download_and_store(ctx, attempt, symbol, stored, request):
+            if outcome := await _download_and_store(
+                ctx, attempt, provider, symbol, stored, request
+            ):
                 return outcome
         raise Conflict(f"{symbol} kept changing during the download. Refresh it again.")
     except ProviderError as error:
@@ -91,18 +110,23 @@ async def _refresh(
 
 
 async def _download_and_store(
-    ctx: Context, attempt: Attempt, symbol: str, stored: Series | None, request: RefreshQuery
+    ctx: Context,
+    attempt: Attempt,
+    provider: PriceProvider,
+    symbol: str,
+    stored: Series | None,
+    request: RefreshQuery,
 ) -> RefreshOutcome | None:
     whole = True
-    if stored and stored.source == "yahoo" and not request.replace:
-        download = await ctx.yahoo.download(symbol, stored.bars.date[-_OVERLAP_BARS:][0].item())
+    if stored and stored.source == provider.name and not request.replace:
+        download = await provider.download(symbol, stored.bars.date[-_OVERLAP_BARS:][0].item())
         whole = needs_reload(stored, download)
     if whole:
         start = ctx.settings.history_start
         start = min(start, stored.bars.date[0].item()) if stored else start
-        download = await ctx.yahoo.download(symbol, start)
+        download = await provider.download(symbol, start)
     series, outcome = await asyncio.to_thread(
-        apply_download, symbol, stored, download, request, whole=whole
+        apply_download, provider, symbol, stored, download, request, whole=whole
     )
 
     async with ctx.db.write() as tx:
@@ -115,11 +139,17 @@ async def _download_and_store(
             await check_room(tx)
         alone = attempt.kind == "refresh"
         if outcome.inserted or outcome.updated:
-            await queue_training(tx, BURST_SECONDS if alone else _LIST_SECONDS)
+            await queue_training(tx, BURST_SECONDS if alone else _LIST_TRAINING_DELAY)
         if alone and not stored:
             await queue_factors(ctx, tx, [symbol])
         await (attempt.succeed(tx, outcome) if alone else attempt.confirm(tx))
     return outcome
+
+
+def _provider_of(ctx: Context, stored: Series | None) -> PriceProvider:
+    if stored and stored.source in ctx.providers:
+        return ctx.providers[stored.source]
+    return ctx.providers[DEFAULT_PROVIDER]
 
 
 async def _stored(ctx: Context, symbol: str) -> Series | None:

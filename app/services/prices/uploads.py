@@ -6,8 +6,9 @@ from datetime import datetime
 
 import numpy as np
 
+from app.providers.table import PROVIDERS
 from app.schemas.prices import Imported, ImportOptions
-from app.schemas.tickers import SkippedLine
+from app.schemas.tickers import FROM_EQUATION, FROM_FILE, SkippedLine
 from app.services.prices.reconcile import (
     Overlap,
     adjusted_for_new_splits,
@@ -31,10 +32,10 @@ def apply_file(
     symbol: str, stored: Series | None, file: FileSeries, options: ImportOptions, now: datetime
 ) -> tuple[Series | None, Imported]:
     """The series to store, or None if no bar is left; and the report, less its counts."""
-    if stored and stored.source == "simulated":
+    if stored and stored.source == FROM_EQUATION:  # Its true factors are stored bar by bar.
         raise Conflict(f"{symbol} is simulated. Remove it first, or import under another symbol.")
     old, old_actions = (stored.bars, stored.actions) if stored else (Bars.empty(), [])
-    if stored and stored.source == "yahoo":
+    if stored and stored.source in PROVIDERS:
         calendar = stored.calendar_name
     else:
         calendar = calendar_from_dates(symbol, old.merged_with(file.bars).date)
@@ -71,7 +72,7 @@ def apply_file(
     mended = mended_dividends(file.actions, file.bars, screened.bars)
     return Series(
         symbol=symbol,
-        source=stored.source if stored else "file",
+        source=stored.source if stored else FROM_FILE,
         name=stored.name if stored else None,
         currency=currency or unit_from_symbol(symbol, calendar),
         calendar_name=calendar,
@@ -108,7 +109,7 @@ def _currency(
         return file.currency or (stored.currency if stored else None)
     if len(overlap) and not overlap.disagrees.any():
         # The same prices. Vendors write GBP for pence, and a file's stored unit may be a guess.
-        is_sure = stored.source == "yahoo" or stored.currency.upper() == file.currency.upper()
+        is_sure = stored.source in PROVIDERS or stored.currency.upper() == file.currency.upper()
         return stored.currency if is_sure else file.currency
     if not options.replace:
         raise Conflict(

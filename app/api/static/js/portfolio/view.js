@@ -27,8 +27,8 @@ const asWeights = (typed) =>
 /** Real tickers if there are two, and else simulated ones: the API mixes them only on request. */
 function comparable(tickers) {
   const long = tickers.filter(({ bars }) => bars >= LEAST_BARS);
-  const real = long.filter(({ source }) => source !== "simulated");
-  return real.length >= 2 ? real : long.filter(({ source }) => source === "simulated");
+  const real = long.filter(({ simulated }) => !simulated);
+  return real.length >= 2 ? real : long.filter(({ simulated }) => simulated);
 }
 
 function headline(report) {
@@ -85,7 +85,7 @@ export function view(route) {
       const text = `Comparing needs two real tickers, or two simulated ones, with ${LEAST_BARS} days of prices each.`;
       return empty(text, el("a", { href: "#/" }, "Add tickers"));
     }
-    const simulated = group[0]?.source === "simulated" ? group.map(({ ticker }) => ticker) : [];
+    const simulated = group[0]?.simulated ? group.map(({ ticker }) => ticker) : [];
     const chosen = named.length
       ? tickers.filter(({ ticker }) => named.some((name) => name.toUpperCase() === ticker))
       : group;

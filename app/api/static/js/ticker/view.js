@@ -26,10 +26,10 @@ const TABS = {
   training: { label: "Training", build: trainingTab, bars: FORECAST_BARS },
 };
 const SOURCES = {
-  yahoo: "from Yahoo Finance",
   file: "from a file",
   simulated: "made up by the price equation",
 };
+const origin = ({ source, provider }) => SOURCES[source] ?? `from ${provider ?? source}`;
 
 function heading(ticker) {
   const symbol = ticker.ticker;
@@ -37,7 +37,7 @@ function heading(ticker) {
   const about = [
     ticker.name,
     `Close of ${day(ticker.last_date)}`,
-    `${plural(ticker.bars, "day")} ${SOURCES[ticker.source]}`,
+    `${plural(ticker.bars, "day")} ${origin(ticker)}`,
   ];
   const quote = el(
     "div.quote",
@@ -52,7 +52,7 @@ function heading(ticker) {
     el("div", quote, el("p.hint", about.filter(Boolean).join(" · "))),
     el(
       "div",
-      ticker.source === "yahoo" &&
+      ticker.provider &&
         iconButton("refresh", `Refresh ${symbol}`, () =>
           reportingFailure(() => refreshTicker(symbol)),
         ),

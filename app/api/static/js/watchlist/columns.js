@@ -67,12 +67,12 @@ function range({ points, last_close, reason }) {
   ];
 }
 
-function actions({ ticker, source }) {
+function actions({ ticker, provider }) {
   const refresh = () => reportingFailure(() => refreshTicker(ticker));
   const remove = () =>
     reportingFailure(async () => (await removeTicker(ticker)) && announceChange());
   return [
-    source === "yahoo" && iconButton("refresh", `Refresh ${ticker}`, refresh),
+    provider && iconButton("refresh", `Refresh ${ticker}`, refresh),
     iconButton("remove", `Remove ${ticker}`, remove),
   ];
 }

@@ -57,7 +57,7 @@ function pager(page, total, turnTo) {
 }
 
 function refreshAll(tickers) {
-  const symbols = tickers.filter(({ source }) => source === "yahoo").map(({ ticker }) => ticker);
+  const symbols = tickers.filter(({ provider }) => provider).map(({ ticker }) => ticker);
   const refresh = async () => awaitDownloads(await post("/tickers", { symbols }));
   const control = button("Refresh all", () => reportingFailure(() => whileBusy(control, refresh)));
   control.id = "refresh-all";

@@ -19,7 +19,7 @@ async function simulate() {
 
 const way = (title, text, action) => el("div.stack", el("h3", title), el("p.hint", text), action);
 
-export function welcome({ offline }) {
+export function welcome({ offline, provider }) {
   const simulator = button(
     "Make simulated tickers",
     () => reportingFailure(() => whileBusy(simulator, simulate)),
@@ -33,7 +33,7 @@ export function welcome({ offline }) {
         "Follow real prices",
         offline
           ? "This server is set to work offline, so it can't download prices until TICKCONE_OFFLINE is turned off."
-          : "Type symbols as Yahoo Finance writes them, such as AAPL, VOD.L or BTC-USD. They are refreshed every night.",
+          : `Type symbols such as AAPL, VOD.L or BTC-USD. Their prices come from ${provider}, and are refreshed every night.`,
         button("Type a symbol", () => document.getElementById("symbols").focus()),
       ),
       way(

@@ -1,0 +1,85 @@
+"""What a provider of prices implements, what it gives, and how it fails."""
+
+import asyncio
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import ClassVar, NamedTuple, TypeVar
+
+import stamina
+
+from app.settings import Settings
+from tickcone.errors import ProviderError
+from tickcone.prices.bars import Action, Bars
+
+Answer = TypeVar("Answer")
+
+
+@dataclass(frozen=True)
+class Download:
+    """Finished bars only, adjusted for splits and not for dividends, in the quoted unit."""
+
+    bars: Bars
+    actions: list[Action]
+    name: str | None
+    currency: str
+    calendar: str
+    notes: list[str]
+
+
+class RateLimited(ProviderError):
+    """The provider asked us to slow down."""
+
+
+class Outage(ProviderError):
+    """The provider gave no answer, or not a proper one."""
+
+
+class Pace(NamedTuple):
+    pause: float  # seconds from one request to the next
+    backoff: float  # seconds before the first retry; each further one waits twice as long
+
+
+class PriceProvider(ABC):
+    """A subclass makes single requests. Pacing, retries and TICKCONE_OFFLINE are handled here."""
+
+    name: ClassVar[str]  # stored as the `source` of its tickers: up to 16 letters
+    title: ClassVar[str]  # for messages and the dashboard
+
+    def __init__(self, settings: Settings, now: Callable[[], datetime]) -> None:
+        self.settings = settings
+        self.now = now
+        self._turn = asyncio.Lock()
+        self._next_request_at = 0.0
+
+    @abstractmethod
+    def pace(self) -> Pace: ...
+
+    @abstractmethod
+    async def fetch_prices(self, symbol: str, start: date) -> Download:
+        """One try. RateLimited and Outage are retried, and any other ProviderError is final."""
+
+    async def download(self, symbol: str, start: date) -> Download:
+        return await self._paced(lambda: self.fetch_prices(symbol, start))
+
+    async def _paced(self, request: Callable[[], Awaitable[Answer]]) -> Answer:
+        if self.settings.offline:
+            raise ProviderError(
+                f"TICKCONE_OFFLINE is set, so {self.title} was not asked. Unset it, or import a "
+                "file."
+            )
+        pause, backoff = self.pace()
+        waits = {"wait_initial": backoff, "wait_max": 30 * backoff, "wait_jitter": backoff / 4}
+
+        @stamina.retry(on=RateLimited, attempts=5, timeout=None, **waits)
+        @stamina.retry(on=Outage, attempts=2, timeout=None, **waits)
+        async def ask_provider() -> Answer:
+            await asyncio.sleep(max(0, self._next_request_at - time.monotonic()))
+            self._next_request_at = time.monotonic() + pause
+            return await request()
+
+        # The turn is held through the pauses, since a rate limit applies to every symbol.
+        async with self._turn:
+            return await ask_provider()
