@@ -8,7 +8,7 @@ from statistics import geometric_mean
 import numpy as np
 
 from benchmarks.bench import Row
-from tickcone.models.lstm.bands import KNOTS
+from tickcone.models.bands import KNOTS
 from tickcone.models.lstm.examples import BATCH, SCORED, WARM_UP, volatility_loss
 from tickcone.models.lstm.model import HIDDEN, PEAK_RATE, WEIGHT_DECAY
 from tickcone.models.neural.lstm import Unrolled

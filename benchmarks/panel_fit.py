@@ -18,12 +18,13 @@ def origins_of(bars):
 
 def fit_ours(folder):
     """In a process of its own, so that its peak memory is its own, as the peer's is."""
-    from tickcone.models.lstm.model import fit_pooled
+    from tickcone.models.interface import FitOptions
+    from tickcone.models.lstm.model import PooledLstm
     from tickcone.models.market import market_of
 
     pool = pickle.loads((folder / "pool.pickle").read_bytes())
     began = time.process_time()
-    model = fit_pooled(pool, CUT, 0)
+    model = PooledLstm.fit(pool, CUT, FitOptions())
     seconds = time.process_time() - began
     peak = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
     market = market_of(pool)
@@ -33,17 +34,15 @@ def fit_ours(folder):
 
 
 def measure(bench):
-    from app.services.forecasting.pool import history_of
-    from app.services.series import Series
     from benchmarks.bench import Row, last_json
     from tickcone.evaluation.scoring import pinball
+    from tickcone.models.history import history_of
     from tickcone.prices.exchanges import calendar_from_dates
+    from tickcone.prices.series import PriceSeries
 
     panel = bench.panel()
     pool = [
-        history_of(
-            Series(symbol, "file", None, None, calendar_from_dates(symbol, bars.date), bars, [])
-        )
+        history_of(PriceSeries(symbol, calendar_from_dates(symbol, bars.date), bars, []))
         for symbol, bars in panel.items()
     ]
     at = [(bars.close, origin) for bars in panel.values() for origin in origins_of(bars)]

@@ -1,5 +1,6 @@
 """The dashboard and Swagger UI, with every file served from here and none from a CDN."""
 
+import json
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.types import Scope
 
 from app.api.openapi import describe
+from tickcone.models.table import MODELS
 
 STATIC = Path(__file__).with_name("static")
 # Plotly and Swagger UI write style attributes, but no script runs unless it is one of our files.
@@ -48,6 +50,21 @@ def add_pages(app: FastAPI) -> None:
     @app.get("/openapi.json", include_in_schema=False)
     def schema() -> JSONResponse:
         return JSONResponse(describe(app))
+
+    @app.get("/static/js/model-table.js", include_in_schema=False)
+    async def model_table() -> Response:
+        """The table of models as a module, so that no script lists them."""
+        models = [
+            {
+                "name": m.name,
+                "title": m.title,
+                "learnsFrom": m.learns_from,
+                "isBaseline": m.is_baseline,
+            }
+            for m in MODELS.values()
+        ]
+        script = f"export const MODELS = {json.dumps(models)};\n"
+        return Response(script, media_type="text/javascript", headers=_PAGE_HEADERS)
 
     app.mount(
         "/static/swagger", _Revalidated(directory=_package_folder("fastapi_swagger") / "resources")

@@ -85,8 +85,7 @@ def forecast(
         options = given(days=days, model=model, tickers=tickers, wait=limits.WAIT_SECONDS)
         request = WatchlistForecastQuery(**options)
         async with running_own_jobs(ctx, "Training"):
-            if request.model in ("auto", "lstm"):
-                await finish_training(ctx)
+            await finish_training(ctx, request.model)
             if not symbol:
                 return (await forecast_watchlist(ctx, request))[0]
             report, _ = await forecast_ticker(ctx, parse_symbol(symbol), request)

@@ -1,14 +1,18 @@
 """Backtests."""
 
 from datetime import date, datetime
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, create_model
 
 from app.schemas.common import Body, Report, Seed, Symbols, Table, split_commas, tabulate
-from app.schemas.forecasts import Bands, Verdict
+from app.schemas.forecasts import Bands
+from app.schemas.model_names import ModelName
 from app.schemas.tickers import SkippedTicker
 from tickcone import limits
+from tickcone.evaluation.folds import Refit
+from tickcone.evaluation.scoring import Verdict
+from tickcone.models.table import BASELINES, DEFAULT
 
 Horizons = Annotated[
     list[Annotated[int, Field(ge=1, le=limits.FORECAST_DAYS)]],
@@ -22,12 +26,12 @@ class BacktestRequest(Body):
     tickers: Symbols | None = Field(None, description="Train and test on these; by default all")
     start: date = Field(description="The first origin", examples=["2018-01-01"])
     horizons: Horizons = [1, 5, 10, 20]
-    refit: Literal["yearly", "never"] = "yearly"
-    model: Literal["lstm", "classic", "ewma"] = "lstm"
+    refit: Refit = "yearly"
+    model: ModelName = DEFAULT.name
     seed: Seed = 0
 
 
-class BacktestScore(BaseModel):
+class _Accuracy(BaseModel):
     """In log returns. A `vs_` ratio below 1 is a gain; its verdict says if it is more than luck."""
 
     ticker: str | None = Field(description="Null for all tickers together")
@@ -41,12 +45,21 @@ class BacktestScore(BaseModel):
     cover95: float
     width: float = Field(description="Of the 80% band")
     direction: float | None = Field(description="How often the median had the move's sign")
-    vs_fixed_band: float | None = None
-    vs_fixed_band_verdict: Verdict | None = None
-    vs_ewma: float | None = None
-    vs_ewma_verdict: Verdict | None = None
-    vs_garch: float | None = None
-    vs_garch_verdict: Verdict | None = None
+
+
+if TYPE_CHECKING:
+    BacktestScore = _Accuracy
+else:
+    BacktestScore = create_model(
+        "BacktestScore",
+        __base__=_Accuracy,
+        __doc__=_Accuracy.__doc__,
+        **{
+            f"vs_{baseline}{ending}": (kind | None, None)
+            for baseline in BASELINES
+            for ending, kind in (("", float), ("_verdict", Verdict))
+        },
+    )
 
 
 class BacktestSummary(BaseModel):

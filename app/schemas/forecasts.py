@@ -1,22 +1,20 @@
 """Forecasts and their evidence."""
 
 from datetime import date
-from typing import Literal
 
 from pydantic import BaseModel, Field
 
 from app.schemas.common import Report, Table, TableQuery, Wait, WatchlistQuery
+from app.schemas.model_names import AUTO, ModelChoice, ModelName, RuleName
 from app.schemas.tickers import SkippedTicker
 from tickcone import limits
-
-ModelName = Literal["lstm", "classic", "ewma"]
-Verdict = Literal["better", "no_better", "worse", "too_little_data"]
+from tickcone.evaluation.scoring import Verdict
 
 
 class ForecastQuery(TableQuery):
     days: int = Field(10, ge=1, le=limits.FORECAST_DAYS, description="Trading days ahead")
-    model: Literal["auto", "lstm", "classic", "ewma"] = Field(
-        "auto", description="`auto` is the LSTM, unless it is clearly worse or can't be trained"
+    model: ModelChoice = Field(
+        AUTO, description="`auto` is the LSTM, unless it is clearly worse or can't be trained"
     )
     wait: Wait = 30
 
@@ -39,9 +37,6 @@ class Bands(BaseModel):
     hi95: float
 
 
-BANDS = tuple(Bands.model_fields)
-
-
 class _Step(BaseModel):
     date: date
     horizon: int
@@ -56,7 +51,7 @@ class Scores(BaseModel):
 
     horizon: int
     verdict: Verdict
-    baseline: Literal["fixed_band", "ewma"] = Field(description="The one that did better there")
+    baseline: RuleName = Field(description="The one that did better there")
     mse: float | None
     mae: float | None
     mae_vs_last_price: float | None = Field(description="Below 1 beats repeating the last price")

@@ -1,13 +1,17 @@
 """Slow work."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import BaseModel, Field
 
 from app.schemas.common import Report, Symbols, Table, Wait, WatchlistQuery
+from app.schemas.model_names import ON_DEMAND
 
-JobKind = Literal["refresh", "add", "factors", "nightly", "train", "classic", "backtest"]
+if TYPE_CHECKING:
+    JobKind = str
+else:
+    JobKind = Literal["refresh", "add", "factors", "nightly", "train", *ON_DEMAND, "backtest"]
 JobState = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 UNFINISHED = ("queued", "running")
 

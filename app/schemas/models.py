@@ -7,24 +7,30 @@ from pydantic import BaseModel, Field, model_validator
 
 from app.schemas.common import Body, Report, Seed, Symbol, Symbols, Table, TableQuery, tabulate
 from app.schemas.forecasts import Scores
+from app.schemas.model_names import TrainedName
 from app.schemas.tickers import SkippedTicker
 from tickcone import limits
 from tickcone.errors import BadInput
+from tickcone.models.interface import LossName
+from tickcone.models.table import DEFAULT, MODELS
 
 
 class TrainRequest(Body):
-    model: Literal["lstm", "classic"] = "lstm"
-    tickers: Symbols = Field([], description="For `classic`, which is trained per ticker")
-    loss: Literal["mse", "mae"] = Field("mse", description="For `classic`")
+    model: TrainedName = DEFAULT.name
+    tickers: Symbols = Field([], description="For a model that is trained per ticker")
+    loss: LossName = Field("mse", description="For a model that has a choice of loss")
     seed: Seed = 0
 
     @model_validator(mode="after")
     def _options_fit_the_model(self) -> Self:
-        if self.model == "lstm" and (self.tickers or self.loss != "mse"):
+        model = MODELS[self.model]
+        if self.tickers and model.learns_from == "pool":
             raise BadInput(
-                "The LSTM is one model for the whole watchlist, with its own loss. Leave out "
-                'tickers and loss, or add "model": "classic".'
+                f"{model.title} is one model for the whole watchlist. Leave out tickers, or "
+                "choose a model that is trained per ticker."
             )
+        if self.loss != "mse" and not model.takes_loss:
+            raise BadInput(f"{model.title} has its own loss. Leave out loss.")
         return self
 
 
@@ -43,7 +49,7 @@ class TrainingData(BaseModel):
 
 class ModelSummary(BaseModel):
     id: int
-    kind: Literal["lstm", "classic"]
+    kind: TrainedName
     scope: Literal["real", "simulated"]
     ticker: str | None = Field(description="Null for a model that serves the whole watchlist")
     trained_at: datetime
@@ -90,11 +96,13 @@ class ValidationSeries(Report):
 class Model(ModelSummary, Report):
     seed: int
     trained_on: list[TrainingData]
-    loss_curve: list[float] = Field(description="Training loss of the fit on all bars")
+    loss_curve: list[float] = Field(
+        description="Training loss of the fit on all bars; empty if it is not trained in steps"
+    )
     validation_loss_curve: list[float] = Field(description="The same for the fit on the first 75%")
     validation: list[TickerScores]
     validation_series: list[ValidationPoint] | None = Field(
-        description="`classic` only: the next day's price, actual against predicted"
+        description="Of a model for one ticker: the next day's price, actual against predicted"
     )
 
     def table(self) -> Table:

@@ -12,9 +12,9 @@ from app.schemas.tickers import SkippedTicker
 from tickcone import limits
 from tickcone.errors import BadInput
 from tickcone.prices.symbols import parse_symbol
+from tickcone.stats.window import Frequency
 
 Column = Literal["date", "open", "high", "low", "close", "volume"]
-Frequency = Literal["daily", "weekly"]
 PcaTable = Literal["loadings", "scores"]
 
 

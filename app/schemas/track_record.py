@@ -5,7 +5,8 @@ from datetime import date, datetime
 from pydantic import BaseModel, Field
 
 from app.schemas.common import PeriodQuery, Report, Table, WatchlistQuery, tabulate
-from app.schemas.forecasts import Bands, Verdict
+from app.schemas.forecasts import Bands
+from tickcone.evaluation.scoring import Verdict
 
 
 class RecordQuery(PeriodQuery, WatchlistQuery):

@@ -12,17 +12,18 @@ from sqlalchemy import select
 from app.db.database import AnyRow
 from app.db.tables import published
 from app.schemas.briefing import Briefing, Item, Kind
-from app.schemas.common import PeriodQuery, WatchlistQuery
+from app.schemas.common import WatchlistQuery
 from app.schemas.forecasts import ForecastQuery
+from app.schemas.trends import Quarter
 from app.services.context import Context
 from app.services.forecasting.choice import choose
-from app.services.forecasting.pool import history_of
 from app.services.forecasting.serving import Served, models_for
 from app.services.series import Series, each_series, ticker_rows
-from app.services.trends import quarters_of
 from app.services.watchlist import is_stale, this_hour
 from tickcone.arrays import Vector
 from tickcone.errors import BadInput
+from tickcone.models.history import history_of
+from tickcone.stats.quarters import quarters_of
 from tickcone.stats.trend import quarter_openings
 
 # The last move of a ticker that is further behind the others is history.
@@ -142,9 +143,7 @@ def _volatility_shift(symbol: str, close: Vector) -> Iterator[_News]:
 def _trend_flip(series: Series) -> Iterator[_News]:
     yesterday, today = series.bars.date[-2:].tolist()
     start = quarter_openings(series.bars.date[-2:])[0].item()
-    before, now = (
-        quarters_of(series, PeriodQuery(start=start, end=end))[-1] for end in (yesterday, today)
-    )
+    before, now = (Quarter(**quarters_of(series, start, end)[-1]) for end in (yesterday, today))
     if now.bars >= _SETTLED_TREND and now.slope * before.slope < 0:
         text = f"{series.symbol}'s trend line for {now.quarter} turned from {before.direction} to "
         yield _News("trend_flip", f"{text}{now.direction}.")

@@ -2,13 +2,13 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from app.schemas.pca import (
     Component,
-    Frequency,
     TickerPca,
     TickerPcaQuery,
     WatchlistPca,
@@ -17,14 +17,14 @@ from app.schemas.pca import (
 from app.schemas.tickers import SkippedTicker
 from app.services.columns import complete_rows
 from app.services.context import Context
-from app.services.returns import watchlist_returns
-from app.services.series import Series, load_series
+from app.services.series import Series, each_series, load_series, ticker_rows
 from tickcone.arrays import Days, Vector
 from tickcone.errors import BadInput
+from tickcone.prices.symbols import is_simulated
 from tickcone.stats.panel import Panel
 from tickcone.stats.pca import Components, portfolio_risk, principal_components
-
-_NAMES_IN_A_READING = 4
+from tickcone.stats.readings import reading_of
+from tickcone.stats.window import Frequency, Window, frequency_for
 
 
 async def ticker_pca(ctx: Context, symbol: str, request: TickerPcaQuery) -> TickerPca:
@@ -33,8 +33,24 @@ async def ticker_pca(ctx: Context, symbol: str, request: TickerPcaQuery) -> Tick
 
 async def watchlist_pca(ctx: Context, request: WatchlistPcaQuery) -> WatchlistPca:
     portfolio = request.portfolio()
-    panel, frequency = await watchlist_returns(ctx, request)
+    panel, frequency = await _returns(ctx, request)
     return await asyncio.to_thread(_of_watchlist, panel, frequency, portfolio, request)
+
+
+async def _returns(ctx: Context, request: WatchlistPcaQuery) -> tuple[Panel, Frequency]:
+    rows = await ticker_rows(ctx, request.tickers)
+    simulated = {}
+    if not request.tickers and not all(is_simulated(row.ticker) for row in rows):
+        reason = "It is simulated. Name it in tickers= to include it."
+        simulated = {row.ticker: reason for row in rows if is_simulated(row.ticker)}
+    window = Window.over([r for r in rows if r.ticker not in simulated], request.start, request.end)
+    window = replace(window, left_out=simulated | window.left_out)
+    rows = [row for row in rows if row.ticker not in window.left_out]
+    frequency = request.frequency
+    if frequency == "auto":
+        frequency = await asyncio.to_thread(frequency_for, [row.calendar for row in rows])
+    closes = {series.symbol: window.closes(series) async for series in each_series(ctx, rows)}
+    return await asyncio.to_thread(window.panel, closes, frequency), frequency
 
 
 def _of_ticker(series: Series, request: TickerPcaQuery) -> TickerPca:
@@ -88,27 +104,3 @@ def _fields(
         "components": components,
         "dates": dates.tolist(),
     }
-
-
-def reading_of(loadings: Vector, names: Sequence[str]) -> str:
-    """Names the variables whose loading is at least a third of the largest, which is positive."""
-    order = np.argsort(-np.abs(loadings), kind="stable")
-    strong = order[np.abs(loadings[order]) >= loadings.max() / 3]
-    along, against = ([names[i] for i in strong if sign * loadings[i] > 0] for sign in (1, -1))
-    if against:
-        return f"{_listed(along)} against {_listed(against)}."
-    if len(along) == 1:
-        return f"Mostly {along[0]} on its own."
-    if len(along) == len(names):
-        return f"All move together, led by {along[0]}."
-    if 2 * len(along) > len(names):
-        apart = [names[i] for i in order[len(along) :][::-1]]
-        return f"Most move together, led by {along[0]}, with little part for {_listed(apart)}."
-    return f"{_listed(along)} move together, apart from the rest."
-
-
-def _listed(names: Sequence[str]) -> str:
-    if len(names) > _NAMES_IN_A_READING:
-        shown = _NAMES_IN_A_READING - 1
-        names = [*names[:shown], f"{len(names) - shown} others"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -15,7 +15,7 @@ from app.services.context import Context
 from tickcone.errors import NotFound
 from tickcone.packing import pack, unpack
 from tickcone.prices.bars import Action, Bars
-from tickcone.prices.calendars import Calendar, calendar_named
+from tickcone.prices.series import PriceSeries
 
 _KINDS: tuple[Literal["dividend"], Literal["split"]] = ("dividend", "split")
 _WITH_ARRAYS = select(tickers, packed_series.c.arrays).join(
@@ -25,22 +25,13 @@ _BATCH = 20
 
 
 @dataclass(frozen=True)
-class Series:
+class Series(PriceSeries):
     """`version` changes whenever the bars or actions do, and is never used twice for a symbol."""
 
-    symbol: str
     source: Source
     name: str | None
     currency: str | None
-    calendar_name: str
-    bars: Bars
-    actions: Sequence[Action]
     version: int = 0
-
-    @property
-    def calendar(self) -> Calendar:
-        """Slow on its first use in a process, so keep it off the event loop."""
-        return calendar_named(self.calendar_name)
 
 
 def unknown_ticker(symbol: str) -> NotFound:
@@ -104,5 +95,5 @@ def _from_row(row: AnyRow) -> Series:
     names = [_KINDS[int(kind)] for kind in kinds]
     actions = list(map(Action, days.astype("datetime64[D]").tolist(), names, values.tolist()))
     return Series(
-        row.ticker, row.source, row.name, row.currency, row.calendar, bars, actions, row.version
+        row.ticker, row.calendar, bars, actions, row.source, row.name, row.currency, row.version
     )

@@ -25,7 +25,7 @@ async def create_simulation(ctx: Context, request: SimulationRequest) -> Ticker:
     dates = np.busday_offset([ctx.now().date()], np.arange(-request.days, 0), roll="forward")
     rng = np.random.default_rng(request.seed)
     path = await asyncio.to_thread(simulate, request.parameters, dates, rng)
-    series = Series(symbol, FROM_EQUATION, "Simulated", "USD", WEEKDAYS, path.bars, [])
+    series = Series(symbol, WEEKDAYS, path.bars, [], FROM_EQUATION, "Simulated", "USD")
     truth = {
         "parameters": request.parameters.model_dump(),
         "arrays": pack({"factors": path.factors}),

@@ -10,11 +10,12 @@ from pydantic import BaseModel
 
 from app.db.database import DatabaseAway
 from app.schemas.jobs import JobKind
+from app.schemas.model_names import ON_DEMAND
 from app.services.compute.processes import ComputeDied
 from app.services.context import Context
 from app.services.factor_data import refresh_factors
 from app.services.forecasting.backtests import run_backtest
-from app.services.forecasting.training import run_classic_training, run_training
+from app.services.forecasting.training import run_training
 from app.services.jobs.attempt import Attempt, Superseded, claim
 from app.services.jobs.queue import POLL_SECONDS
 from app.services.nightly import run_night
@@ -29,7 +30,7 @@ HANDLERS: dict[JobKind, Callable[[Context, Attempt], Awaitable[BaseModel]]] = {
     "factors": refresh_factors,
     "nightly": run_night,
     "train": run_training,
-    "classic": run_classic_training,
+    **dict.fromkeys(ON_DEMAND, run_training),
     "backtest": run_backtest,
 }
 _AT_ONCE = {kind: 2 if kind in ("refresh", "add") else 1 for kind in HANDLERS}

@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from app.schemas.forecasts import BANDS
 from tests.generated import random_walk, scaled
 from tests.service import problem, until
+from tickcone.models.interface import BANDS
 
 
 def rows_of(api, body):

@@ -3,15 +3,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from app.schemas.forecasts import BANDS
 from app.services.forecasting import registry
 from app.services.forecasting.choice import choose
-from app.services.forecasting.pool import history_of
 from app.services.forecasting.serving import Served
 from app.services.series import load_series
 from tests.generated import bars_of, random_walk, scaled
 from tests.service import ok, problem
-from tickcone.models.baselines import BASELINES
+from tickcone.models.baselines import Ewma
+from tickcone.models.history import history_of
+from tickcone.models.interface import BANDS
 from tickcone.prices.bars import Bars
 
 
@@ -86,14 +86,14 @@ def test_an_answer_given_while_training_says_so_and_is_not_kept(start):
 def test_auto_drops_an_lstm_that_is_clearly_worse(lite):
     class Overconfident:
         def predict(self, *arguments):
-            return BASELINES["ewma"].predict(*arguments) / 20
+            return Ewma().predict(*arguments) / 20
 
     lite.upload("ACME", random_walk(1200))
     lite.settle()
     series = lite.call(load_series, "ACME")
-    served = Served(replace(lite.call(registry.newest, "lstm", "real"), validator=Overconfident()))
+    served = Served(replace(lite.call(registry.newest, "lstm", "ACME"), validator=Overconfident()))
     assert choose(series, history_of(series), served, "lstm", 1).assessment.verdict == "worse"
-    assert choose(series, history_of(series), served, "auto", 1).name == "ewma"
+    assert choose(series, history_of(series), served, "auto", 1).forecaster.name == "ewma"
 
 
 def test_simulated_tickers_never_touch_the_real_model(lite):

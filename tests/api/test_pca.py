@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from app.services.pca import reading_of
 from tests.api.test_regression import csv_rows
 from tests.generated import bars_of, random_walk
 from tests.service import ok, problem
 from tickcone import limits
+from tickcone.stats.readings import reading_of
 
 
 def upload_sectors(api, count=900):

@@ -16,13 +16,14 @@ from tests.vendor_data import MAIN_TICKERS, needs_vendor_data, real_bars
 from tickcone.errors import BadInput
 from tickcone.evaluation.evidence import Assessment, assess, validation_cut
 from tickcone.models.baselines import Ewma, FixedBand
-from tickcone.models.lstm.model import fit_pooled
+from tickcone.models.interface import FitOptions
+from tickcone.models.lstm.model import PooledLstm
 from tickcone.models.market import market_of
 
 
 def validated(pool, horizons):
     cut, market = validation_cut(pool), market_of(pool)
-    model = fit_pooled(pool, cut, seed=0)
+    model = PooledLstm.fit(pool, cut, FitOptions(0))
     return [found for history in pool for found in assess(model, history, market, cut, horizons)]
 
 

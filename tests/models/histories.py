@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tickcone.models.interface import History
+from tickcone.models.history import History
 from tickcone.prices.bars import Bars
 
 ZURICH, NEW_YORK, MIDNIGHT = 16 * 60 + 30, 21 * 60, 24 * 60  # closing minutes, UTC

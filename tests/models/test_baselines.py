@@ -6,8 +6,8 @@ from scipy import stats
 from tests.models.histories import clustered, generated, with_columns
 from tickcone.errors import BadInput
 from tickcone.models.baselines import Ewma, FixedBand
-from tickcone.models.garch import fit_garch
-from tickcone.models.interface import LEVELS
+from tickcone.models.garch import Garch
+from tickcone.models.interface import LEVELS, FitOptions
 from tickcone.models.market import market_of
 
 NO_MARKET = market_of([])
@@ -38,7 +38,7 @@ def test_garch_forecasts_equal_those_of_arch():
     shape = stats.t.ppf(LEVELS, nu) * np.sqrt((nu - 2) / nu)
     expected = (fit.params["mu"] * np.arange(1, 21)[:, None] + spread[..., None] * shape) / 100
 
-    garch = fit_garch(history, history.bars.date[1000])
+    garch = Garch.fit([history], history.bars.date[1000], FitOptions())
 
     found = garch.predict(history, NO_MARKET, np.arange(1000, 1200), range(1, 21))
     np.testing.assert_allclose(found, expected, atol=1e-6)
@@ -47,4 +47,4 @@ def test_garch_forecasts_equal_those_of_arch():
 @pytest.mark.parametrize("history", [generated(0, 700), with_columns(generated(0, 900), close=5)])
 def test_garch_refuses_short_or_flat_prices(history):
     with pytest.raises(BadInput, match="750 bars of moving prices"):
-        fit_garch(history, None)
+        Garch.fit([history], None, FitOptions())

@@ -7,10 +7,15 @@ import pytest
 from tests.stats.test_price_equation import simulated
 from tests.vendor_data import MAIN_TICKERS, needs_vendor_data, real_bars
 from tickcone.errors import BadInput
-from tickcone.models.classic.model import ClassicLstm, fit_classic, point_loss
-from tickcone.models.interface import History
+from tickcone.models.classic.model import ClassicLstm, point_loss
+from tickcone.models.history import History
+from tickcone.models.interface import FitOptions
 
 STRONG = {"noise": 0.05, "start_price": 500, "business_cycle": 120, "weights": {"growth": 0.5}}
+
+
+def fit_classic(history, until, *options):
+    return ClassicLstm.fit([history], until, FitOptions(*options))
 
 
 def history_of(bars, factors=None):

@@ -19,10 +19,10 @@ from tests.models.histories import (
 from tickcone.errors import BadInput
 from tickcone.evaluation.scoring import covered
 from tickcone.models.baselines import Ewma, FixedBand
-from tickcone.models.interface import MEDIAN
-from tickcone.models.lstm.model import PooledLstm, fit_pooled
+from tickcone.models.interface import MEDIAN, FitOptions
+from tickcone.models.lstm.model import PooledLstm
 from tickcone.models.market import market_of
-from tickcone.models.series import outcomes
+from tickcone.models.returns import outcomes
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -33,7 +33,7 @@ ALL_DAYS = range(1, 251)
 
 @pytest.fixture(scope="module")
 def model():
-    return fit_pooled(POOL, None, seed=0)
+    return PooledLstm.fit(POOL, None, FitOptions(0))
 
 
 def same_weights(one, other):
@@ -41,8 +41,8 @@ def same_weights(one, other):
 
 
 def test_a_seed_gives_the_same_model_twice(model):
-    assert same_weights(model, fit_pooled(POOL, None, seed=0))
-    assert not same_weights(model, fit_pooled(POOL, None, seed=1))
+    assert same_weights(model, PooledLstm.fit(POOL, None, FitOptions(0)))
+    assert not same_weights(model, PooledLstm.fit(POOL, None, FitOptions(1)))
 
 
 def test_a_stored_model_forecasts_as_before(model, tmp_path):
@@ -57,7 +57,9 @@ def test_a_stored_model_forecasts_as_before(model, tmp_path):
 def test_training_sees_nothing_of_the_validation_prices():
     cut = POOL[0].bars.date[500]
     rewritten = [scaled(history, np.where(history.bars.date < cut, 1, 100)) for history in POOL]
-    assert same_weights(fit_pooled(POOL, cut, seed=0), fit_pooled(rewritten, cut, seed=0))
+    assert same_weights(
+        PooledLstm.fit(POOL, cut, FitOptions(0)), PooledLstm.fit(rewritten, cut, FitOptions(0))
+    )
 
 
 @pytest.mark.parametrize("exchange", range(3))
@@ -100,7 +102,7 @@ def test_bands_widen_smoothly_up_to_250_days(model):
 
 def test_bands_hold_in_calm_and_in_wild_spells_and_far_ahead():
     pool = [clustered(seed, 5000) for seed in range(8)]
-    model, market = fit_pooled(pool, pool[0].bars.date[2500], seed=0), market_of(pool)
+    model, market = PooledLstm.fit(pool, pool[0].bars.date[2500], FitOptions(0)), market_of(pool)
     origins, horizons = np.arange(2500, 4750), [1, 10, 60, 250]
     quantiles = np.vstack([model.predict(h, market, origins, horizons) for h in pool])
     outcome = np.vstack([outcomes(h.bars.close, origins, horizons) for h in pool])
@@ -135,7 +137,7 @@ def awkward_histories():
 @pytest.mark.parametrize("name", awkward_histories())
 def test_awkward_bars_still_give_finite_ordered_bands(model, name):
     history = awkward_histories()[name]
-    for forecaster in (model, fit_pooled([history], None, seed=0), Ewma(), FixedBand()):
+    for forecaster in (model, PooledLstm.fit([history], None, FitOptions(0)), Ewma(), FixedBand()):
         quantiles = forecaster.predict(
             history, market_of([history]), every_origin(history), [1, 250]
         )
@@ -155,4 +157,4 @@ def test_a_model_trained_on_full_bars_serves_closes_alone(model):
 @pytest.mark.parametrize("pool", [[], [generated(0, 100)], [generated(0, 900, start="2020-01-06")]])
 def test_too_little_history_is_refused(pool):
     with pytest.raises(BadInput, match="longer history"):
-        fit_pooled(pool, np.datetime64("2019-01-01"), seed=0)
+        PooledLstm.fit(pool, np.datetime64("2019-01-01"), FitOptions(0))

@@ -3,7 +3,7 @@ import pytest
 
 from tests.models.histories import NEW_YORK, ZURICH, generated
 from tickcone.models.market import market_of, mood_of
-from tickcone.models.series import daily_returns
+from tickcone.models.returns import daily_returns
 
 
 def mood(history):

@@ -1,143 +1,122 @@
 """Walking forward: each origin is forecast by a model that was fitted before it."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from tickcone.arrays import Days, Floats, Indices
+from tickcone.arrays import Days, Floats, Indices, NamedArrays
 from tickcone.errors import BadInput
-from tickcone.evaluation.accuracy import Accuracy, accuracy_of, pooled_accuracy
-from tickcone.evaluation.scoring import Comparison, Losses, compare, pinball
-from tickcone.models.baselines import BASELINES
-from tickcone.models.garch import fit_garch
-from tickcone.models.interface import LEVELS, MIN_BARS, Forecaster, History
-from tickcone.models.market import Market
-from tickcone.models.series import outcomes
-
-MODEL = "model"
-FORECASTERS = (MODEL, *BASELINES, "garch")
+from tickcone.evaluation.accuracy import Accuracy, accuracy_of
+from tickcone.evaluation.folds import Fit, Fold, first_fitted, fit_fold
+from tickcone.evaluation.scoring import pinball
+from tickcone.models.history import MIN_BARS, History
+from tickcone.models.interface import BANDS, LEVELS, FitOptions, Forecaster
+from tickcone.models.market import NO_MARKET, Market
+from tickcone.models.returns import outcomes
+from tickcone.models.table import BASELINES, MODELS
 
 
 @dataclass(frozen=True)
-class Fold:
-    """Origins dated from `start` and before `end`. Their model sees only bars before `start`."""
+class Plan:
+    """What all tickers of a backtest share."""
 
-    start: np.datetime64
-    end: np.datetime64
+    model: str
+    folds: Sequence[Fold]
+    horizons: Sequence[int]
+    options: FitOptions = field(default_factory=FitOptions)
+    market: Market = NO_MARKET
+    # By name, the fits of the `pooled_models`. The others are fitted ticker by ticker.
+    shared_fits: Mapping[str, Sequence[Fit]] = field(default_factory=dict)
+
+    def fits(self, name: str, history: History) -> Sequence[Fit]:
+        return self.shared_fits.get(name) or [
+            fit_fold(MODELS[name], [history], fold, self.options) for fold in self.folds
+        ]
+
+    def notes(self) -> list[str]:
+        """Raises BadInput if the tested model is shared and could not be fitted at all."""
+        fits = self.shared_fits.get(self.model)
+        if fits and (first := first_fitted(fits)) != self.folds[0]:
+            return [f"Origins begin on {first.start}: there was too little to train on."]
+        return []
 
 
 @dataclass(frozen=True)
 class Walk:
-    """One ticker's backtest, in float32 because hundreds are held at once."""
+    """One ticker's grades, in float32 because hundreds are held at once."""
 
     horizons: tuple[int, ...]
-    origins: Indices
-    days: Days
-    quantiles: Floats  # the model's log returns, shaped (origin, horizon, level)
+    days: Days  # of the origins
     losses: Mapping[str, Floats]  # by forecaster, shaped (origin, horizon); NaN where ungraded
     accuracy: Mapping[tuple[str, int], Accuracy]  # by forecaster and horizon, where graded
 
 
-@dataclass(frozen=True)
-class Score:
-    """`versus` holds the comparison with each other baseline, on the origins that both have."""
-
-    horizon: int
-    forecaster: str
-    accuracy: Accuracy
-    versus: Mapping[str, Comparison]
+def pooled_models(tested: str) -> list[type[Forecaster]]:
+    """Of the tested model and the baselines, those that are fitted once for all tickers."""
+    names = dict.fromkeys([tested, *BASELINES])
+    return [MODELS[name] for name in names if name in MODELS and MODELS[name].learns_from == "pool"]
 
 
-@dataclass(frozen=True)
-class Summary:
-    """`tickers` is in the order of the walks. A forecaster with nothing graded has no score."""
-
-    tickers: list[list[Score]]
-    pooled: list[Score]
-
-
-def folds(
-    start_day: np.datetime64, last_day: np.datetime64, refit: Literal["yearly", "never"]
-) -> list[Fold]:
-    """Folds that cover both days and all between; yearly ones part on 1 January."""
-    if start_day > last_day:
-        return []
-    years = np.arange(start_day.astype("datetime64[Y]"), last_day.astype("datetime64[Y]")) + 1
-    starts = [start_day, *(years.astype("datetime64[D]") if refit == "yearly" else [])]
-    ends = [*starts[1:], last_day + np.timedelta64(1, "D")]
-    return [Fold(start, end) for start, end in zip(starts, ends, strict=True)]
-
-
-def walk(
-    history: History,
-    market: Market,
-    fitted: Sequence[tuple[Fold, Forecaster]],
-    horizons: Sequence[int],
-) -> Walk:
-    """Forecasts from every origin in the folds, which ascend, beside the baselines."""
-    fold_of = np.full(len(history.bars), -1)
-    for number, (fold, _) in enumerate(fitted):
-        fold_of[(fold.start <= history.bars.date) & (history.bars.date < fold.end)] = number
-    fold_of[: MIN_BARS - 1] = -1
-    origins = np.flatnonzero(fold_of >= 0)
-
-    shape = (len(origins), len(horizons), len(LEVELS))
-    quantiles = {name: np.full(shape, np.nan) for name in FORECASTERS}
-    for number in np.unique(fold_of[origins]):
-        fold, model = fitted[number]
-        rows, seen = fold_of[origins] == number, history.before(fold.end)
-        for name, forecaster in _entrants(model, history, fold).items():
-            quantiles[name][rows] = forecaster.predict(seen, market, origins[rows], horizons)
-
-    outcome = outcomes(history.bars.close, origins, horizons)
-    losses = {name: pinball(outcome, quantiles[name]).astype(np.float32) for name in FORECASTERS}
-    accuracy = {
-        (name, horizon): accuracy_of(outcome[graded, column], quantiles[name][graded, column])
-        for name in FORECASTERS
-        for column, horizon in enumerate(horizons)
-        if (graded := np.isfinite(losses[name][:, column])).any()
+def walk_forward(plan: Plan, symbol: str, history: History) -> tuple[Walk, NamedArrays]:
+    """The grades of the tested model and the baselines, and what `row_columns` needs."""
+    fits = plan.fits(plan.model, history)
+    first_fitted(fits)
+    tested = np.zeros(len(history.bars), bool)
+    for fold, model in fits:
+        tested |= fold.holds(history.bars.date) & isinstance(model, Forecaster)
+    tested[: MIN_BARS - 1] = False
+    if not len(origins := np.flatnonzero(tested)):
+        raise BadInput(f"{symbol} has no bar to forecast from after {plan.folds[0].start}.")
+    quantiles = _forecasts(plan, fits, history, origins)
+    close = history.bars.close
+    padded = np.append(close, np.full(max(plan.horizons), np.nan))
+    rows: NamedArrays = {
+        "origins": history.bars.date[origins],
+        "closes": close[origins],
+        "quantiles": quantiles.astype(np.float32),
+        "actual": padded[origins[:, None] + np.array(plan.horizons)],
     }
-    days = history.bars.date[origins]
-    return Walk(
-        tuple(horizons), origins, days, quantiles[MODEL].astype(np.float32), losses, accuracy
-    )
+    return graded(plan, history, origins, quantiles), rows
 
 
-def summarise(walks: Sequence[Walk]) -> Summary:
-    """Scores walks that share their horizons."""
-    return Summary([_scores([one]) for one in walks], _scores(walks) if walks else [])
+def graded(plan: Plan, history: History, origins: Indices, quantiles: Floats) -> Walk:
+    """Grades anyone's log returns, shaped (origin, horizon, level), beside the baselines.
+
+    Where `quantiles` is NaN, the baselines are not graded either.
+    """
+    forecasts = {plan.model: quantiles}
+    for name in BASELINES:
+        if name != plan.model:
+            forecasts[name] = _forecasts(plan, plan.fits(name, history), history, origins)
+    outcome = outcomes(history.bars.close, origins, plan.horizons)
+    outcome[np.isnan(quantiles[..., 0])] = np.nan
+    losses = {name: pinball(outcome, one).astype(np.float32) for name, one in forecasts.items()}
+    accuracy = {
+        (name, horizon): accuracy_of(outcome[known, column], forecast[known, column])
+        for name, forecast in forecasts.items()
+        for column, horizon in enumerate(plan.horizons)
+        if (known := np.isfinite(losses[name][:, column])).any()
+    }
+    return Walk(tuple(plan.horizons), history.bars.date[origins], losses, accuracy)
 
 
-def _entrants(model: Forecaster, history: History, fold: Fold) -> dict[str, Forecaster]:
-    entrants: dict[str, Forecaster] = {MODEL: model}
-    entrants.update(BASELINES.items())
-    with suppress(BadInput):
-        entrants["garch"] = fit_garch(history, fold.start)
-    return entrants
+def _forecasts(plan: Plan, fits: Sequence[Fit], history: History, origins: Indices) -> Floats:
+    """NaN at the origins whose fold has no model."""
+    quantiles = np.full((len(origins), len(plan.horizons), len(LEVELS)), np.nan)
+    for fold, model in fits:
+        if isinstance(model, Forecaster) and (rows := fold.holds(history.bars.date[origins])).any():
+            seen = history.before(fold.end)
+            quantiles[rows] = model.predict(seen, plan.market, origins[rows], plan.horizons)
+    return quantiles
 
 
-def _scores(walks: Sequence[Walk]) -> list[Score]:
-    scores = []
-    for column, horizon in enumerate(walks[0].horizons):
-        graded = {
-            name: [one.accuracy[name, horizon] for one in walks if (name, horizon) in one.accuracy]
-            for name in FORECASTERS
-        }
-        present = [name for name in FORECASTERS if graded[name]]
-        for name in present:
-            versus = {
-                rival: compare([_paired(one, name, rival, column) for one in walks], horizon)
-                for rival in present
-                if rival not in (name, MODEL)
-            }
-            scores.append(Score(horizon, name, pooled_accuracy(graded[name]), versus))
-    return scores
-
-
-def _paired(one: Walk, name: str, rival: str, column: int) -> Losses:
-    ours, theirs = one.losses[name][:, column], one.losses[rival][:, column]
-    both = np.isfinite(ours + theirs)
-    return Losses(one.days[both], ours[both], theirs[both])
+def row_columns(rows: NamedArrays, horizons: Sequence[int]) -> NamedArrays:
+    """`walk_forward`'s arrays as a flat table in prices, with a row for each origin and horizon."""
+    prices = rows["closes"][:, None, None] * np.exp(rows["quantiles"].astype(np.float64))
+    return {
+        "origin": rows["origins"].repeat(len(horizons)),
+        "horizon": np.tile(horizons, len(prices)),
+        **dict(zip(BANDS, prices.reshape(-1, len(BANDS)).T, strict=True)),
+        "actual": rows["actual"].ravel(),
+    }

@@ -9,10 +9,12 @@ from tickcone.arrays import Days, Floats
 from tickcone.errors import BadInput
 from tickcone.evaluation.accuracy import accuracy_of
 from tickcone.evaluation.scoring import Losses, Verdict, compare, pinball
-from tickcone.models.baselines import BASELINES, BaselineName
-from tickcone.models.interface import MIN_BARS, Forecaster, History
+from tickcone.models.history import MIN_BARS, History
+from tickcone.models.interface import Forecaster
 from tickcone.models.market import Market
-from tickcone.models.series import outcomes
+from tickcone.models.outlook import from_last_bar
+from tickcone.models.returns import outcomes
+from tickcone.models.table import FALLBACK, RULES
 
 TRAINING_SHARE = 0.75
 
@@ -23,7 +25,7 @@ class Assessment:
 
     horizon: int
     verdict: Verdict = "too_little_data"
-    baseline: BaselineName = "ewma"
+    baseline: str = FALLBACK.name
     mse: float | None = None
     mae: float | None = None
     mae_vs_last_price: float | None = None
@@ -62,7 +64,7 @@ def assess(
     quantiles = forecaster.predict(history, market, origins, horizons)
     rivals = {
         name: pinball(outcome, baseline.predict(history, market, origins, horizons))
-        for name, baseline in BASELINES.items()
+        for name, baseline in RULES.items()
     }
     assessments = []
     for column, horizon in enumerate(horizons):
@@ -71,13 +73,6 @@ def assess(
         rows = bars.date[origins[known]], outcome[known, column], quantiles[known, column]
         assessments.append(_judge(horizon, *rows, losses))
     return assessments
-
-
-def from_last_bar(forecaster: Forecaster, history: History, market: Market, days: int) -> Floats:
-    """Quantiles of the log return on each coming day, shaped (day, level)."""
-    last = np.array([len(history.bars) - 1])
-    quantiles: Floats = forecaster.predict(history, market, last, range(1, days + 1))[0]
-    return quantiles
 
 
 def assess_and_forecast(
@@ -94,7 +89,7 @@ def assess_and_forecast(
 
 
 def _judge(
-    horizon: int, days: Days, outcome: Floats, quantiles: Floats, rivals: dict[BaselineName, Floats]
+    horizon: int, days: Days, outcome: Floats, quantiles: Floats, rivals: dict[str, Floats]
 ) -> Assessment:
     if not len(outcome):
         return Assessment(horizon)

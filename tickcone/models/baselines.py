@@ -2,22 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import NormalDist
-from typing import Literal
 
 import numpy as np
 
 from tickcone.arrays import Floats, Indices
-from tickcone.models.interface import LEVELS, Forecaster, History
+from tickcone.models.history import History
+from tickcone.models.interface import NORMAL, Forecaster
 from tickcone.models.market import Market
-from tickcone.models.series import MIN_VARIANCE, daily_returns, reverting_variance, variance
-
-NORMAL = np.array([NormalDist().inv_cdf(level) for level in LEVELS])
+from tickcone.models.returns import MIN_VARIANCE, daily_returns, reverting_variance, variance
 
 
 @dataclass(frozen=True)
-class FixedBand:
+class FixedBand(Forecaster):
     """A random walk with the volatility of the whole past."""
+
+    name, title = "fixed_band", "Fixed band"
+    in_plain_words = "a fixed band around the last price"
+    learns_from = "nothing"
+    is_baseline = True
 
     def predict(
         self, history: History, market: Market, origins: Indices, horizons: Sequence[int]
@@ -28,11 +30,16 @@ class FixedBand:
 
 
 @dataclass(frozen=True)
-class Ewma:
+class Ewma(Forecaster):
     """A random walk with recent volatility (half-life 11 bars, or λ = 0.94).
 
     That fades towards the volatility of recent years, or one wild week would set a year's band.
     """
+
+    name, title = "ewma", "Recent swings (EWMA)"
+    in_plain_words = "a simple rule based on recent swings"
+    learns_from = "nothing"
+    is_baseline = True
 
     def predict(
         self, history: History, market: Market, origins: Indices, horizons: Sequence[int]
@@ -45,7 +52,3 @@ class Ewma:
 def _normal_bands(variances: Floats) -> Floats:
     bands: Floats = np.sqrt(variances)[..., None] * NORMAL
     return bands
-
-
-BaselineName = Literal["fixed_band", "ewma"]
-BASELINES: dict[BaselineName, Forecaster] = {"fixed_band": FixedBand(), "ewma": Ewma()}

@@ -1,16 +1,18 @@
-"""The strongest baseline: GJR-GARCH(1, 1) with Student-t errors, fitted by `arch`."""
+"""The textbook baseline: GJR-GARCH(1, 1) with Student-t errors, fitted by `arch`."""
 
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from tickcone.arrays import Floats, Indices
 from tickcone.errors import BadInput
-from tickcone.models.interface import LEVELS, History
+from tickcone.models.history import History
+from tickcone.models.interface import LEVELS, FitOptions, Forecaster
 from tickcone.models.market import Market
-from tickcone.models.series import daily_returns, decayed_sum
+from tickcone.models.returns import daily_returns, decayed_sum
 
 # With a shorter past the fit is poor, and beating it would prove nothing.
 MIN_GARCH_BARS = 750
@@ -18,8 +20,12 @@ PERCENT = 100  # the unit that arch's optimiser is tuned for
 
 
 @dataclass(frozen=True)
-class Garch:
+class Garch(Forecaster):
     """σ²(t+1) = ω + (α + γ·[e < 0])·e² + β·σ²(t), where e is the return in percent, less μ."""
+
+    name, title = "garch", "GARCH"
+    learns_from = "ticker"
+    is_baseline = True
 
     mu: float
     omega: float
@@ -28,6 +34,29 @@ class Garch:
     beta: float
     nu: float
     first_variance: float
+
+    @classmethod
+    def fit(
+        cls, histories: Sequence[History], until: np.datetime64 | None, options: FitOptions
+    ) -> Self:
+        returns = PERCENT * daily_returns(histories[0].before(until).bars.close)
+        if len(returns) < MIN_GARCH_BARS or not returns.any():
+            before = "" if until is None else f" before {until}"
+            raise BadInput(
+                f"GARCH needs {MIN_GARCH_BARS} bars of moving prices{before}. Add a longer history."
+            )
+
+        from arch import arch_model
+
+        with warnings.catch_warnings(action="ignore"):
+            model = arch_model(returns, p=1, o=1, q=1, dist="t", rescale=False)
+            fit = model.fit(disp="off", show_warning=False)
+        if fit.convergence_flag or not np.isfinite(fit.params).all():
+            raise BadInput("GARCH did not converge on these prices. Choose another model.")
+        mu, omega, alpha, gamma, beta, nu = fit.params.tolist()
+        first_variance = float(np.asarray(fit.conditional_volatility)[0]) ** 2
+        # The optimiser may end a hair past α + γ ≥ 0, which would let a crash make σ² negative.
+        return cls(mu, omega, alpha, max(gamma, -alpha), beta, nu, first_variance)
 
     def predict(
         self, history: History, market: Market, origins: Indices, horizons: Sequence[int]
@@ -46,22 +75,3 @@ class Garch:
         shape = stdtrit(self.nu, LEVELS) * np.sqrt((self.nu - 2) / self.nu)
         in_percent: Floats = self.mu * days[:, None] + np.sqrt(total)[..., None] * shape
         return in_percent / PERCENT
-
-
-def fit_garch(history: History, until: np.datetime64 | None) -> Garch:
-    """Fits on the bars dated before `until`. Raises BadInput where that can't be done."""
-    returns = PERCENT * daily_returns(history.before(until).bars.close)
-    if len(returns) < MIN_GARCH_BARS or not returns.any():
-        raise BadInput(f"GARCH needs {MIN_GARCH_BARS} bars of moving prices. Add a longer history.")
-
-    from arch import arch_model
-
-    with warnings.catch_warnings(action="ignore"):
-        model = arch_model(returns, p=1, o=1, q=1, dist="t", rescale=False)
-        fit = model.fit(disp="off", show_warning=False)
-    if fit.convergence_flag or not np.isfinite(fit.params).all():
-        raise BadInput("GARCH did not converge on these prices. Compare with EWMA instead.")
-    mu, omega, alpha, gamma, beta, nu = fit.params.tolist()
-    first_variance = float(np.asarray(fit.conditional_volatility)[0]) ** 2
-    # The optimiser may end a hair past α + γ ≥ 0, which would let a crash make σ² negative.
-    return Garch(mu, omega, alpha, max(gamma, -alpha), beta, nu, first_variance)

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from tickcone.arrays import Floats, Moments
-from tickcone.models.interface import History
-from tickcone.models.series import daily_returns, ewma, variance
+from tickcone.models.history import History
+from tickcone.models.returns import daily_returns, ewma, variance
 
-POOL_SIZE = 48
-MOODS = 4
+MOODS = ("move", "trend", "volatility_of_days", "volatility_of_weeks")
 # A ticker's last bar speaks for it over a long weekend, but not after it has stopped trading.
 SHELF_LIFE = np.timedelta64(5, "D")
 
@@ -20,7 +19,7 @@ class Market:
     """From each moment on: the summed moods of the tickers then trading, and their number."""
 
     moments: Moments
-    totals: Floats  # (MOODS + 1, moment + 1); the first column is for the time before any close
+    totals: Floats  # (mood + 1, moment + 1); the first column is for the time before any close
 
     def mood_at(self, closed_at: Moments, own: Floats) -> Floats:
         """The mean mood known at each close. Where nothing is known, the ticker's `own`."""
@@ -29,7 +28,7 @@ class Market:
 
 
 def mood_of(returns: Floats) -> Floats:
-    """Shaped (MOODS, bar): the day's move, the recent trend, and volatility against its past."""
+    """Shaped (mood, bar): the day's move, the recent trend, and volatility against its past."""
     fast, recent, slow = (variance(returns, half_life) for half_life in (3, 20, 250))
     move = returns / np.sqrt(recent)
     ratios = np.log([fast / recent, recent / slow]).clip(-4, 4)
@@ -42,7 +41,7 @@ def market_of(pool: Sequence[History]) -> Market:
     moments = np.empty(0, "datetime64[m]")
     for span in spans:
         moments = np.union1d(moments, np.union1d(*span))
-    totals = np.zeros((MOODS + 1, len(moments) + 1))
+    totals = np.zeros((len(MOODS) + 1, len(moments) + 1))
     for history, (start, end) in zip(pool, spans, strict=True):
         if len(start):
             latest = np.searchsorted(start, moments, side="right") - 1
@@ -57,3 +56,6 @@ def _expiry(closed_at: Moments) -> Moments:
     expiry: Moments = closed_at + SHELF_LIFE
     expiry[:-1] = np.minimum(expiry[:-1], closed_at[1:])
     return expiry
+
+
+NO_MARKET = market_of([])

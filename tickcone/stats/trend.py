@@ -86,6 +86,8 @@ def _beats_random_walk(x: Vector, y: Vector, xy: Vector, first: Indices, count: 
     With x centred, Σxy = Σ w(j)·step(j), where w(j) = Σ x(i) over i ≥ j. The part of the steps'
     squared length that lies along w, against the rest, is t² with (steps − 1) degrees of freedom.
     """
+    from scipy.special import stdtrit
+
     steps = np.diff(y, prepend=0.0)
     steps[first] = 0
     # x sums to zero in each quarter, so one running sum serves them all.
@@ -93,13 +95,5 @@ def _beats_random_walk(x: Vector, y: Vector, xy: Vector, first: Indices, count: 
     along = _ratio(xy * xy, np.add.reduceat(weights * weights, first), otherwise=0.0)
     across = np.add.reduceat(steps * steps, first) - along
     freedom = np.maximum(count - 2, 1)
-    beyond: Mask = along * freedom > _critical_t(freedom) ** 2 * across
+    beyond: Mask = along * freedom > stdtrit(freedom, 0.975) ** 2 * across
     return beyond
-
-
-def _critical_t(freedom: Indices) -> Vector:
-    """The two-sided 5% point of Student's t by Fisher's series: within 0.002 from 8 degrees on."""
-    z = 1.959964
-    first_order, second_order = (z**3 + z) / 4, (5 * z**5 + 16 * z**3 + 3 * z) / 96
-    third_order = (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384
-    return z + (first_order + (second_order + third_order / freedom) / freedom) / freedom

@@ -11,6 +11,7 @@ from app.schemas.jobs import Job, NarrowedWaitQuery
 from app.schemas.models import Model, Models, TrainRequest, ValidationQuery, ValidationSeries
 from app.services.forecasting.model_reports import describe_model, list_models, validation_series
 from app.services.forecasting.training import request_training
+from tickcone.models.table import MODELS
 
 router = APIRouter(tags=["Models"])
 
@@ -20,7 +21,7 @@ async def train(
     ctx: Ctx, query: Annotated[NarrowedWaitQuery, Query()], body: TrainRequest | None = None
 ) -> Response:
     body = body or TrainRequest()
-    if body.model == "classic":
+    if MODELS[body.model].learns_from == "ticker":
         body.tickers = body.tickers or query.tickers
     return started(await request_training(ctx, body, query.wait), query.wait)
 

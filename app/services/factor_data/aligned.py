@@ -10,9 +10,9 @@ from sqlalchemy import select
 from app.db.tables import observations, simulations
 from app.services.context import Context
 from app.services.factor_data.refresh import ECONOMY
-from app.services.forecasting.pool import choose_pool
 from app.services.series import Series, each_series, ticker_rows
 from tickcone.arrays import Matrix, Vector
+from tickcone.models.history import choose_pool
 from tickcone.packing import unpack
 from tickcone.prices.fixing import fixed_early
 from tickcone.prices.symbols import is_simulated
@@ -20,7 +20,7 @@ from tickcone.stats.factors.outside import FIGURE_LIFE, as_known, relative_retur
 from tickcone.stats.factors.technical import VOLATILITY_WINDOW, momentum_and_volatility
 from tickcone.stats.price_equation import FACTORS
 
-_READ_BY_CLASSIC = ("growth", "earnings", "scale", "competition")
+_READ_BY_MODELS = ("growth", "earnings", "scale", "competition")
 
 
 class DailyFactors(NamedTuple):
@@ -44,8 +44,8 @@ async def daily_factors(ctx: Context, series: Series) -> DailyFactors:
 async def outside_factors(ctx: Context, series: Series) -> Matrix:
     """G, E, S and C as known at each bar's close, shaped (bar, 4)."""
     if truth := await _simulated(ctx, series):
-        return truth.values[:, [FACTORS.index(name) for name in _READ_BY_CLASSIC]]
-    published = [await _published(ctx, series, name) for name in _READ_BY_CLASSIC[:-1]]
+        return truth.values[:, [FACTORS.index(name) for name in _READ_BY_MODELS]]
+    published = [await _published(ctx, series, name) for name in _READ_BY_MODELS[:-1]]
     return np.column_stack([*published, await _against_peers(ctx, series)])
 
 

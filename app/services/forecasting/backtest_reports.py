@@ -2,9 +2,9 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
+from itertools import repeat
 from typing import Any
 
-import numpy as np
 import orjson
 from sqlalchemy import select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
@@ -16,6 +16,7 @@ from app.schemas.csv_text import csv_lines
 from app.schemas.track_record import RecordQuery
 from app.services.context import Context
 from tickcone.errors import NotFound
+from tickcone.evaluation.backtest import row_columns
 from tickcone.packing import unpack
 from tickcone.prices.bars import period_slice
 
@@ -84,15 +85,5 @@ def _rows(
 ) -> list[Sequence[Any]]:
     arrays = unpack(packed)
     rows = period_slice(arrays["origins"], period.start, period.end)
-    origins, closes, quantiles, actual = (
-        arrays[name][rows] for name in ("origins", "closes", "quantiles", "actual")
-    )
-    prices = closes[:, None, None] * np.exp(quantiles.astype(np.float64))
-    columns = (
-        [symbol] * actual.size,
-        np.datetime_as_string(origins).repeat(len(horizons)).tolist(),
-        horizons * len(origins),
-        *prices.reshape(-1, prices.shape[-1]).T.tolist(),
-        np.where(np.isnan(actual), np.array(None), actual).ravel().tolist(),
-    )
-    return list(zip(*columns, strict=True))
+    columns = row_columns({name: array[rows] for name, array in arrays.items()}, horizons)
+    return list(zip(repeat(symbol), *(column.tolist() for column in columns.values())))

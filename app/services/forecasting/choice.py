@@ -4,19 +4,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from app.schemas.forecasts import ModelName
+from app.schemas.model_names import AUTO
 from app.services.forecasting.serving import Served
 from app.services.series import Series
 from tickcone.arrays import Matrix
 from tickcone.errors import BadInput
-from tickcone.evaluation.evidence import Assessment, assess, from_last_bar, validation_cut
-from tickcone.models.baselines import BASELINES
-from tickcone.models.interface import Forecaster, History
+from tickcone.evaluation.evidence import Assessment, assess, validation_cut
+from tickcone.models.history import History
+from tickcone.models.interface import Forecaster
+from tickcone.models.outlook import from_last_bar
+from tickcone.models.table import DEFAULT, FALLBACK, RULES
 
 
 @dataclass(frozen=True)
 class Choice:
-    name: ModelName
     forecaster: Forecaster
     assessment: Assessment
     note: str | None = None
@@ -29,22 +30,22 @@ def choose(series: Series, history: History, served: Served, wanted: str, horizo
     def assessed(forecaster: Forecaster) -> Assessment:
         return assess(forecaster, history, served.market, since, [horizon])[0]
 
-    ewma = BASELINES["ewma"]
     if not model:
-        if wanted not in ("auto", "ewma"):
+        if wanted != AUTO and wanted not in RULES:
             raise BadInput(f"{served.reason} Meanwhile model=auto serves the EWMA baseline.")
-        return Choice("ewma", ewma, assessed(ewma), served.reason)
+        rule = RULES.get(wanted, FALLBACK)
+        return Choice(rule, assessed(rule), served.reason)
 
     stored = served.validations.get((series.symbol, series.version))
     known = {one.horizon: one for one in stored.assessments} if stored else {}
     assessment = known.get(horizon) or assessed(model.validator)
-    if wanted == "auto" and assessment.verdict == "worse":
-        fallback = assessed(ewma)
-        # The fixed band may be what won, and EWMA may then be worse still.
+    if wanted == AUTO and assessment.verdict == "worse":
+        fallback = assessed(FALLBACK)
+        # Another rule may be what won, and the fallback may then be worse still.
         if (fallback.loss_vs_baseline or 1) < (assessment.loss_vs_baseline or 1):
-            note = "The LSTM did clearly worse than a simple baseline on this ticker."
-            return Choice("ewma", ewma, fallback, note)
-    return Choice(model.kind, model.forecaster, assessment)
+            note = f"The {DEFAULT.title} did clearly worse than a simple baseline on this ticker."
+            return Choice(FALLBACK, fallback, note)
+    return Choice(model.forecaster, assessment)
 
 
 def ahead(
@@ -57,7 +58,7 @@ def ahead(
     )
     if is_current and stored and days <= len(stored.ahead):
         return np.array(stored.ahead[:days])
-    return from_last_bar(forecaster, history, served.market, days).astype(np.float64)
+    return from_last_bar(forecaster, history, served.market, days)
 
 
 def summary_of(choice: Choice) -> str:
@@ -69,17 +70,14 @@ def summary_of(choice: Choice) -> str:
             f"There is too little unseen history to tell how good these {days} are, so treat "
             "them as a rough guide."
         )
-    rule = {
-        "ewma": "a simple rule based on recent swings",
-        "fixed_band": "a fixed band around the last price",
-    }[scores.baseline]
+    rule = RULES[scores.baseline].in_plain_words
     gap = f"{abs(1 - scores.loss_vs_baseline):.1%}"
     judged = {
         "better": f"scored {gap} better than {rule}, which is more than luck",
         "worse": f"scored {gap} worse than {rule}, which is more than bad luck",
         "no_better": f"did no better than {rule}, beyond what luck explains",
     }[scores.verdict]
-    if choice.name == scores.baseline:
+    if choice.forecaster.name == scores.baseline:
         judged = f"came from {rule}, the better of our two baselines"
     return (
         f"On {scores.windows:,} past days that the model had not seen, its {days} {judged}, and "

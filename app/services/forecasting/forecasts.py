@@ -3,10 +3,7 @@
 import asyncio
 from datetime import datetime
 
-import numpy as np
-
 from app.schemas.forecasts import (
-    BANDS,
     Evidence,
     Forecast,
     ForecastQuery,
@@ -15,18 +12,20 @@ from app.schemas.forecasts import (
     WatchlistForecastQuery,
 )
 from app.schemas.jobs import Job
+from app.schemas.model_names import AUTO
 from app.schemas.tickers import SkippedTicker
 from app.services.context import Context
 from app.services.factor_data import outside_factors
 from app.services.forecasting.choice import ahead, choose, summary_of
-from app.services.forecasting.pool import history_of
 from app.services.forecasting.serving import Served, models_for
 from app.services.series import Series, each_series, load_series, ticker_rows
 from app.services.watchlist import is_stale, this_hour
 from tickcone.arrays import Matrix
 from tickcone.errors import BadInput
-
-_WIDEST = np.log(1e6)
+from tickcone.models.history import history_of
+from tickcone.models.interface import BANDS
+from tickcone.models.outlook import in_prices
+from tickcone.models.table import RULES
 
 
 async def forecast_ticker(
@@ -36,7 +35,7 @@ async def forecast_ticker(
     await asyncio.to_thread(history_of, await load_series(ctx, symbol))  # Fail before any wait.
     rows = await ticker_rows(ctx, [symbol])
     served = (await models_for(ctx, rows, request, may_train=may_train))[symbol]
-    if served.pending and not served.model and request.model != "auto":
+    if served.pending and not served.model and request.model != AUTO:
         return served.pending, served.pending
     return await _forecast(ctx, await load_series(ctx, symbol), served, request), served.pending
 
@@ -61,7 +60,9 @@ async def _forecast(
     ctx: Context, series: Series, served: Served, request: ForecastQuery
 ) -> Forecast:
     now = this_hour(ctx)
-    if request.model == "classic":  # Its factors have no version to remember it by.
+    if (
+        served.model and served.model.forecaster.reads_factors
+    ):  # They have no version to remember it by.
         factors = await outside_factors(ctx, series)
         return await asyncio.to_thread(_compute, series, factors, served, request, now)
     model = (served.model and served.model.id, served.market_version, served.reason)
@@ -82,25 +83,19 @@ def _compute(
     horizons = range(1, request.days + 1)
     log_returns = ahead(series, history, served, choice.forecaster, request.days)
     as_of, last_close = series.bars.date[-1].item(), series.bars.close[-1].item()
-    dates = series.calendar.days_after(as_of, request.days).tolist()
-    if not np.abs(log_returns).max() < _WIDEST:
-        raise BadInput(
-            f"The {choice.name} model finds no useful range for {series.symbol} that far ahead: "
-            "its recent moves are too wild. Ask for fewer days, or another model."
-        )
-    prices = (last_close * np.exp(log_returns)).tolist()
+    dates, prices = in_prices(series, log_returns, choice.forecaster.name)
     return Forecast(
         ticker=series.symbol,
         as_of=as_of,
         last_close=last_close,
         currency=series.currency,
         stale=is_stale(series.symbol, series.calendar_name, as_of, now),
-        model=choice.name,
-        model_id=served.model.id if served.model and choice.name != "ewma" else None,
+        model=choice.forecaster.name,
+        model_id=served.model.id if served.model and choice.forecaster.name not in RULES else None,
         note=choice.note,
         points=[
             Point(date=day, horizon=horizon, **dict(zip(BANDS, bands, strict=True)))
-            for day, horizon, bands in zip(dates, horizons, prices, strict=True)
+            for day, horizon, bands in zip(dates.tolist(), horizons, prices.tolist(), strict=True)
         ],
         evidence=Evidence(**vars(choice.assessment), summary=summary_of(choice)),
     )

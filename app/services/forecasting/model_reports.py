@@ -17,14 +17,14 @@ from app.schemas.models import (
     ValidationSeries,
 )
 from app.services.context import Context
-from app.services.factor_data import outside_factors
 from app.services.forecasting import registry
-from app.services.forecasting.pool import history_of, scope_of
+from app.services.forecasting.pool import load_history, scope_of
 from app.services.forecasting.registry import Fitted
 from app.services.series import load_series, ticker_rows
 from tickcone.errors import BadInput, NotFound
 from tickcone.evaluation.scoring import band
-from tickcone.models.interface import MEDIAN, MIN_BARS, History
+from tickcone.models.history import MIN_BARS, History
+from tickcone.models.interface import MEDIAN, Forecaster
 from tickcone.models.market import Market
 
 _SUMMARY = select(*(models.c[name] for name in ModelSummary.model_fields))
@@ -47,8 +47,8 @@ async def describe_model(ctx: Context, model_id: int, request: WatchlistQuery) -
     return Model(
         **row._asdict(),
         **row.details,
-        loss_curve=model.forecaster.loss_curve.tolist(),
-        validation_loss_curve=model.validator.loss_curve.tolist(),
+        loss_curve=_loss_curve(model.forecaster),
+        validation_loss_curve=_loss_curve(model.validator),
         validation=[
             TickerScores(ticker=validation.ticker, **vars(assessment))
             for validation in await registry.stored_validations(ctx, model, request.tickers)
@@ -56,6 +56,10 @@ async def describe_model(ctx: Context, model_id: int, request: WatchlistQuery) -
         ],
         validation_series=series.points if series else None,
     )
+
+
+def _loss_curve(forecaster: Forecaster) -> list[float]:
+    return list(forecaster.to_arrays().get("loss_curve", []))
 
 
 async def validation_series(
@@ -67,9 +71,7 @@ async def validation_series(
         raise BadInput(f"Model {model_id} serves the whole watchlist. Name one with ticker=.")
     if model.ticker not in (None, symbol) or model.scope != scope_of(symbol):
         raise BadInput(f"Model {model_id} doesn't serve {symbol}. See GET /models?tickers=.")
-    series = await load_series(ctx, symbol)
-    factors = await outside_factors(ctx, series) if model.ticker else None
-    history = await asyncio.to_thread(history_of, series, factors)
+    history = await load_history(ctx, await load_series(ctx, symbol), model.kind)
     market, _ = await registry.market_for(ctx, model)
     points = await asyncio.to_thread(_points, model, history, market, request.horizon)
     return ValidationSeries(ticker=symbol, horizon=request.horizon, points=points)

@@ -11,12 +11,13 @@ from app.db.tables import published, tickers
 from app.schemas.forecasts import ForecastQuery
 from app.services.context import Context
 from app.services.forecasting.choice import ahead, choose
-from app.services.forecasting.pool import history_of, scope_of
+from app.services.forecasting.pool import scope_of
 from app.services.forecasting.serving import Served, models_for
 from app.services.forecasting.training import HORIZONS
 from app.services.series import Series, each_series, ticker_rows
 from tickcone.errors import BadInput
-from tickcone.models.baselines import BASELINES
+from tickcone.models.history import history_of
+from tickcone.models.table import RULES
 from tickcone.prices.calendars import as_moment
 
 
@@ -46,8 +47,8 @@ def _forecasts(series: Series, served: Served) -> list[dict[str, Any]]:
     origin = series.bars.date[-1].item()
     targets = series.calendar.days_after(origin, max(HORIZONS)).tolist()
     choices = [choose(series, history, served, "auto", horizon) for horizon in HORIZONS]
-    forecasters = {one.name: one.forecaster for one in choices} | {
-        one.assessment.baseline: BASELINES[one.assessment.baseline] for one in choices
+    forecasters = {one.forecaster.name: one.forecaster for one in choices} | {
+        one.assessment.baseline: RULES[one.assessment.baseline] for one in choices
     }
     quantiles = {
         name: ahead(series, history, served, forecaster, max(HORIZONS)).tolist()
@@ -57,10 +58,10 @@ def _forecasts(series: Series, served: Served) -> list[dict[str, Any]]:
         {
             "horizon": horizon,
             "target": targets[horizon - 1],
-            "model": choice.name,
+            "model": choice.forecaster.name,
             "baseline": choice.assessment.baseline,
             "last_close": series.bars.close[-1].item(),
-            "quantiles": quantiles[choice.name][horizon - 1],
+            "quantiles": quantiles[choice.forecaster.name][horizon - 1],
             "baseline_quantiles": quantiles[choice.assessment.baseline][horizon - 1],
         }
         for horizon, choice in zip(HORIZONS, choices, strict=True)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from hashlib import sha256
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from sqlalchemy import ColumnElement, delete, insert, select
@@ -13,34 +13,29 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from app.db.database import AnyRow
 from app.db.tables import models, tickers, validations
 from app.services.context import Context, wall_clock
-from app.services.forecasting.pool import Scope, load_pool
+from app.services.forecasting.pool import Scope, load_pool, scope_of
 from tickcone.errors import Conflict
 from tickcone.evaluation.evidence import Assessment
-from tickcone.models.classic.model import ClassicLstm
-from tickcone.models.lstm.model import PooledLstm
-from tickcone.models.market import Market
+from tickcone.models.interface import Forecaster
+from tickcone.models.market import NO_MARKET, Market
+from tickcone.models.table import FORMAT, MODELS
 from tickcone.packing import pack, unpack
 
-# Raise it when stored weights would no longer load or mean the same, and keep reading the old.
-FORMAT = 1
 _KEPT = 3
-
-Kind = Literal["lstm", "classic"]
-Network = PooledLstm | ClassicLstm
 
 
 @dataclass(frozen=True)
 class Fitted:
     """`validator` saw only bars before `validated_from`; `forecaster` saw them all."""
 
-    kind: Kind
+    kind: str
     scope: Scope
     ticker: str | None
     data_digest: str
     validated_from: date
     pool: list[str]
-    validator: Network
-    forecaster: Network
+    validator: Forecaster
+    forecaster: Forecaster
     pool_digest: str | None = None
     id: int | None = None
 
@@ -105,10 +100,10 @@ async def _drop(tx: AsyncConnection, ids: Sequence[int]) -> None:
     await tx.execute(delete(models).where(models.c.id.in_(ids)))
 
 
-async def newest(
-    ctx: Context, kind: Kind, scope: Scope, ticker: str | None = None
-) -> Fitted | None:
-    row = await ctx.db.row(_newest_first(_serving(kind, scope, ticker)).limit(1))
+async def newest(ctx: Context, kind: str, symbol: str) -> Fitted | None:
+    """The model of this kind that serves the symbol, whether it is its own or a pooled one."""
+    ticker = symbol if MODELS[kind].learns_from == "ticker" else None
+    row = await ctx.db.row(_newest_first(_serving(kind, scope_of(symbol), ticker)).limit(1))
     return await load(ctx, row.id) if row else None
 
 
@@ -122,6 +117,8 @@ async def load(ctx: Context, model_id: int) -> Fitted | None:
 
 async def market_for(ctx: Context, model: Fitted) -> tuple[Market, str]:
     """The market that the model reads, from its pool's newest bars, and that data's version."""
+    if model.ticker:
+        return NO_MARKET, ""
     query = select(tickers).where(tickers.c.ticker.in_(model.pool)).order_by(tickers.c.ticker)
     rows = await ctx.db.rows(query)
     version = digest_of(rows)
@@ -144,7 +141,7 @@ async def stored_validations(
     ]
 
 
-def _serving(kind: Kind, scope: Scope, ticker: str | None) -> ColumnElement[bool]:
+def _serving(kind: str, scope: Scope, ticker: str | None) -> ColumnElement[bool]:
     return (models.c.kind == kind) & (models.c.scope == scope) & (models.c.ticker == ticker)
 
 
@@ -156,9 +153,9 @@ def _newest_first(which: ColumnElement[bool]) -> Any:
 
 
 def _from_row(row: AnyRow) -> Fitted:
-    if row.format > FORMAT:
+    if row.format > FORMAT or row.kind not in MODELS:
         raise Conflict(f"A newer tickcone trained model {row.id}. Upgrade, or train again.")
-    network = PooledLstm if row.kind == "lstm" else ClassicLstm
+    model = MODELS[row.kind]
     return Fitted(
         kind=row.kind,
         scope=row.scope,
@@ -166,8 +163,8 @@ def _from_row(row: AnyRow) -> Fitted:
         data_digest=row.data_digest,
         validated_from=row.validated_from,
         pool=row.pool,
-        validator=network.from_arrays(unpack(row.validation_weights)),
-        forecaster=network.from_arrays(unpack(row.weights)),
+        validator=model.from_arrays(unpack(row.validation_weights)),
+        forecaster=model.from_arrays(unpack(row.weights)),
         pool_digest=row.pool_digest,
         id=row.id,
     )

@@ -11,14 +11,16 @@ from app.db.database import AnyRow
 from app.db.tables import jobs
 from app.schemas.forecasts import ForecastQuery
 from app.schemas.jobs import UNFINISHED, Job
+from app.schemas.model_names import AUTO, ON_DEMAND
 from app.schemas.models import Trained, TrainRequest
 from app.services.context import Context, wall_clock
 from app.services.forecasting import registry
-from app.services.forecasting.pool import NO_MARKET, Scope, scope_of
 from app.services.forecasting.registry import Fitted, Validation, digest_of
-from app.services.forecasting.training import request_training
+from app.services.forecasting.training import request_training, served_together
 from app.services.jobs.queue import get_job, wait_for
-from tickcone.models.market import Market
+from app.services.series import ticker_rows
+from tickcone.models.market import NO_MARKET, Market
+from tickcone.models.table import DEFAULT, MODELS, RULES
 
 
 @dataclass(frozen=True)
@@ -37,20 +39,20 @@ class Served:
 async def models_for(
     ctx: Context, rows: Sequence[AnyRow], request: ForecastQuery, *, may_train: bool
 ) -> dict[str, Served]:
-    """By symbol."""
-    if request.model == "ewma":
+    """What serves each ticker, by its symbol. Waits up to `request.wait` for any training."""
+    if request.model in RULES:
         return dict.fromkeys((row.ticker for row in rows), Served())
-    if request.model == "classic":
-        return await _classics(ctx, rows, request.wait, may_train=may_train)
+    if request.model in ON_DEMAND:
+        return await _on_demand(ctx, request.model, rows, request.wait, may_train=may_train)
     deadline = time.monotonic() + request.wait
     served: dict[str, Served] = {}
-    for scope in {scope_of(row.ticker) for row in rows}:
-        symbols = [row.ticker for row in rows if scope_of(row.ticker) == scope]
-        served |= dict.fromkeys(symbols, await _pooled(ctx, scope, symbols, deadline))
+    for group in served_together(DEFAULT.name, rows):
+        symbols = [row.ticker for row in group]
+        served |= dict.fromkeys(symbols, await _default(ctx, symbols, deadline))
     return served
 
 
-async def _pooled(ctx: Context, scope: Scope, symbols: list[str], deadline: float) -> Served:
+async def _default(ctx: Context, symbols: list[str], deadline: float) -> Served:
     while True:
         # In this order, a job that ends between the two queries is not missed.
         latest = await ctx.db.rows(
@@ -59,57 +61,69 @@ async def _pooled(ctx: Context, scope: Scope, symbols: list[str], deadline: floa
             .order_by(jobs.c.id.desc())
             .limit(10)
         )
-        if model := await registry.newest(ctx, "lstm", scope):
+        if model := await registry.newest(ctx, DEFAULT.name, symbols[0]):
             return await _with_evidence(ctx, model, symbols)
         if not (unfinished := [row.id for row in latest if row.state in UNFINISHED]):
             return _without_model(await get_job(ctx, latest[0].id) if latest else None, symbols[0])
-        if not (job := await _hurry(ctx, unfinished[-1], deadline - time.monotonic())).ended:
+        if not (
+            job := await _start_now_and_wait(ctx, unfinished[-1], deadline - time.monotonic())
+        ).ended:
             return _without_model(job, symbols[0])
 
 
-async def finish_training(ctx: Context) -> None:
+async def finish_training(ctx: Context, model: str) -> None:
     """For commands: with no server, nothing else would ever bring the model up to date."""
+    if model not in (AUTO, DEFAULT.name):
+        return
     unfinished = select(jobs.c.id).where(jobs.c.kind == "train", jobs.c.state.in_(UNFINISHED))
     for (job_id,) in await ctx.db.rows(unfinished.order_by(jobs.c.id)):
-        await _hurry(ctx, job_id, math.inf)
+        await _start_now_and_wait(ctx, job_id, math.inf)
 
 
-async def _hurry(ctx: Context, job_id: int, seconds: float) -> Job:
+async def _start_now_and_wait(ctx: Context, job_id: int, seconds: float) -> Job:
     if seconds > 0:
         waiting = update(jobs).filter_by(id=job_id, state="queued")
         await ctx.db.execute(waiting.values(due_at=wall_clock()))
     return await wait_for(ctx, job_id, seconds)
 
 
-async def _classics(
-    ctx: Context, rows: Sequence[AnyRow], wait: float, *, may_train: bool
+async def _on_demand(
+    ctx: Context, kind: str, rows: Sequence[AnyRow], wait: float, *, may_train: bool
 ) -> dict[str, Served]:
-    async def newest(symbol: str) -> Fitted | None:
-        return await registry.newest(ctx, "classic", scope_of(symbol), symbol)
-
+    """Trains the models whose bars have changed. Until that ends, the previous ones serve."""
+    is_pooled, asked = MODELS[kind].learns_from == "pool", {row.ticker for row in rows}
+    groups = [
+        (symbols, digest_of(group))
+        for group in served_together(kind, await ticker_rows(ctx) if is_pooled else rows)
+        if (symbols := [row.ticker for row in group if row.ticker in asked])
+    ]
     outdated = [
-        row.ticker
-        for row in rows
-        if not (model := await newest(row.ticker)) or model.data_digest != digest_of([row])
+        symbols[0]
+        for symbols, digest in groups
+        if not (model := await registry.newest(ctx, kind, symbols[0]))
+        or model.data_digest != digest
     ]
     job = None
     if outdated and may_train:
-        job = await _running_classic(ctx, outdated, wait) or await request_training(
-            ctx, TrainRequest(model="classic", tickers=outdated), wait
+        request = TrainRequest(model=kind, tickers=[] if is_pooled else outdated)
+        job = await _join_training(ctx, request, wait) or await request_training(ctx, request, wait)
+    served: dict[str, Served] = {}
+    for symbols, _ in groups:
+        model = await registry.newest(ctx, kind, symbols[0])
+        found = (
+            await _with_evidence(ctx, model, symbols, job)
+            if model
+            else _without_model(job, symbols[0])
         )
-    return {
-        row.ticker: await _with_evidence(ctx, model, [row.ticker], job)
-        if (model := await newest(row.ticker))
-        else _without_model(job, row.ticker)
-        for row in rows
-    }
+        served |= dict.fromkeys(symbols, found)
+    return served
 
 
-async def _running_classic(ctx: Context, symbols: list[str], wait: float) -> Job | None:
+async def _join_training(ctx: Context, wanted: TrainRequest, wait: float) -> Job | None:
     """A caller who asks again must join the training that its first call started."""
-    running = select(jobs.c.id, jobs.c.request).filter_by(kind="classic", state="running")
+    running = select(jobs.c.id, jobs.c.request).filter_by(kind=wanted.model, state="running")
     for job_id, request in await ctx.db.rows(running):
-        if set(symbols) <= set(request["tickers"]):
+        if set(wanted.tickers) <= set(request["tickers"]):
             return await wait_for(ctx, job_id, wait)
     return None
 
@@ -117,7 +131,7 @@ async def _running_classic(ctx: Context, symbols: list[str], wait: float) -> Job
 async def _with_evidence(
     ctx: Context, model: Fitted, symbols: list[str], job: Job | None = None
 ) -> Served:
-    market = await registry.market_for(ctx, model) if model.kind == "lstm" else (NO_MARKET, "")
+    market = await registry.market_for(ctx, model)
     stored = await registry.stored_validations(ctx, model, symbols)
     validations = {(one.ticker, one.version): one for one in stored}
     return Served(model, *market, validations, pending=job if job and not job.ended else None)

@@ -9,7 +9,6 @@ from sqlalchemy import ColumnElement, func, select
 
 from app.db.database import AnyRow
 from app.db.tables import grades, published
-from app.schemas.forecasts import BANDS
 from app.schemas.track_record import (
     HorizonRecord,
     PublishedForecast,
@@ -23,6 +22,7 @@ from app.services.forecasting.grading import WITH_GRADES
 from app.services.forecasting.training import HORIZONS
 from app.services.series import ticker_rows
 from tickcone.evaluation.scoring import record_scores
+from tickcone.models.interface import BANDS
 
 
 async def track_record(ctx: Context, request: RecordQuery) -> TrackRecord:

@@ -1,37 +1,28 @@
 """Training jobs: fit on the first 75%, score on the rest, then fit on everything."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from datetime import date
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from app.db.database import AnyRow
 from app.schemas.jobs import Job
+from app.schemas.model_names import ON_DEMAND
 from app.schemas.models import Trained, TrainingData, TrainRequest
 from app.schemas.tickers import SkippedTicker
 from app.services.context import Context
-from app.services.factor_data import outside_factors
 from app.services.forecasting import registry
-from app.services.forecasting.pool import (
-    NO_MARKET,
-    SCOPES,
-    Scope,
-    choose_pool,
-    history_of,
-    load_pool,
-    scope_of,
-)
-from app.services.forecasting.registry import Fitted, Network, Validation, digest_of
+from app.services.forecasting.pool import SCOPES, Pool, load_history, load_pool, scope_of
+from app.services.forecasting.registry import Fitted, Validation, digest_of
 from app.services.jobs.attempt import Attempt
 from app.services.jobs.queue import submit
 from app.services.series import load_series, ticker_rows
 from tickcone.errors import BadInput, NotFound
-from tickcone.evaluation.evidence import assess, assess_and_forecast, validation_cut
-from tickcone.models.classic.model import fit_classic
-from tickcone.models.interface import History
-from tickcone.models.lstm.model import fit_pooled
+from tickcone.evaluation.evidence import assess_and_forecast, validation_cut
+from tickcone.models.history import History, choose_pool
+from tickcone.models.interface import FitOptions
+from tickcone.models.market import NO_MARKET
+from tickcone.models.table import MODELS
 
 HORIZONS = (1, 5, 10, 20)
 
@@ -45,70 +36,67 @@ class _Outcome(NamedTuple):
 async def request_training(ctx: Context, request: TrainRequest, wait: float = 0) -> Job:
     if not (rows := await ticker_rows(ctx, request.tickers)):
         raise BadInput("There are no prices to train on. Refresh or import a ticker first.")
-    if request.model == "lstm":
-        return await submit(ctx, "train", request.model_dump(), wait=wait)
-    symbols = [row.ticker for row in rows]
+    symbols = [row.ticker for row in rows if MODELS[request.model].learns_from == "ticker"]
     ticker = symbols[0] if len(symbols) == 1 else None
+    kind = request.model if request.model in ON_DEMAND else "train"
     body = request.model_dump() | {"tickers": symbols}
-    return await submit(ctx, "classic", body, ticker=ticker, wait=wait)
+    return await submit(ctx, kind, body, ticker=ticker, wait=wait)
+
+
+def served_together(model: str, rows: Sequence[AnyRow]) -> list[list[AnyRow]]:
+    """The tickers in groups that share one fit of this model."""
+    if MODELS[model].learns_from == "ticker":
+        return [[row] for row in rows]
+    by_scope = ([row for row in rows if scope_of(row.ticker) == scope] for scope in SCOPES)
+    return list(filter(None, by_scope))
 
 
 async def run_training(ctx: Context, attempt: Attempt) -> Trained:
     """An empty request comes from new bars, and trains only what they changed."""
-    seed, asked = TrainRequest(**attempt.request).seed, bool(attempt.request)
-    revision = await ctx.db.revision()
-    everything = await ticker_rows(ctx)
+    request, asked = TrainRequest(**attempt.request), bool(attempt.request)
+    revision, wanted = await ctx.db.revision(), set(request.tickers)
+    rows = [row for row in await ticker_rows(ctx) if not wanted or row.ticker in wanted]
     outcomes: list[_Outcome] = []
     skipped: list[SkippedTicker] = []
-    for scope in SCOPES:
-        rows = [row for row in everything if scope_of(row.ticker) == scope]
-        current = await registry.newest(ctx, "lstm", scope)
-        if not rows or (not asked and current and current.data_digest == digest_of(rows)):
+    for group in served_together(request.model, rows):
+        current = await registry.newest(ctx, request.model, group[0].ticker)
+        if not asked and current and current.data_digest == digest_of(group):
             continue
-        share = len(rows) / len(everything)
         try:
-            outcomes.append(await _train_pooled(ctx, attempt, scope, rows, seed, share, skipped))
-        except BadInput as error:
-            skipped += [SkippedTicker(ticker=row.ticker, reason=str(error)) for row in rows]
+            share = len(group) / len(rows)
+            outcomes.append(await _train(ctx, attempt, request, group, share, skipped))
+        except (BadInput, NotFound) as error:
+            skipped += [SkippedTicker(ticker=row.ticker, reason=str(error)) for row in group]
     return await _conclude(ctx, attempt, revision, outcomes, skipped, must_train=asked)
 
 
-async def run_classic_training(ctx: Context, attempt: Attempt) -> Trained:
-    request = TrainRequest(**attempt.request)
-    revision, wanted = await ctx.db.revision(), set(request.tickers)
-    rows = [row for row in await ticker_rows(ctx) if row.ticker in wanted]
-    outcomes, skipped = [], []
-    for row in rows:
-        try:
-            outcomes.append(await _train_classic(ctx, row, request))
-        except (BadInput, NotFound) as error:
-            skipped.append(SkippedTicker(ticker=row.ticker, reason=str(error)))
-        attempt.progress += 1 / len(rows)
-    return await _conclude(ctx, attempt, revision, outcomes, skipped, must_train=True)
-
-
-async def _train_pooled(
+async def _train(
     ctx: Context,
     attempt: Attempt,
-    scope: Scope,
+    request: TrainRequest,
     rows: Sequence[AnyRow],
-    seed: int,
     share: float,
     skipped: list[SkippedTicker],
 ) -> _Outcome:
-    pool = await load_pool(ctx, choose_pool(rows, max(row.last_date for row in rows)))
-    if not pool.histories:
+    """One model for these tickers. `share` is how much of the job's progress that is."""
+    kind, options = MODELS[request.model], FitOptions(request.seed, request.loss)
+    ticker = rows[0].ticker if kind.learns_from == "ticker" else None
+    if ticker:
+        history = await load_history(ctx, await load_series(ctx, ticker), kind.name)
+        pool = Pool([ticker], [history], NO_MARKET)
+    elif not (pool := await load_pool(ctx, choose_pool(rows))).histories:
         raise BadInput("No ticker has enough history to train on. Add a longer one.")
     cut = validation_cut(pool.histories)
-    validator, forecaster = await _fit_twice(
-        lambda until: ctx.compute.run(fit_pooled, pool.histories, until, seed), cut
+    validator, forecaster = await asyncio.gather(
+        ctx.compute.run(kind.fit, pool.histories, cut, options),
+        ctx.compute.run(kind.fit, pool.histories, None, options),
     )
     attempt.progress += 0.6 * share
 
     async def validate(row: AnyRow) -> Validation | SkippedTicker:
         try:
             series = await load_series(ctx, row.ticker, keep=False)
-            history = await asyncio.to_thread(history_of, series)
+            history = await load_history(ctx, series, kind.name)
         except (BadInput, NotFound) as error:
             return SkippedTicker(ticker=row.ticker, reason=str(error))
         task = assess_and_forecast, validator, forecaster, history, pool.market, cut, HORIZONS
@@ -121,42 +109,18 @@ async def _train_pooled(
             validations.append(result)
         else:
             skipped.append(result)
-    digest = digest_of(rows)
-    pool_digest = digest_of([row for row in rows if row.ticker in pool.symbols])
     model = Fitted(
-        "lstm",
-        scope,
-        None,
-        digest,
-        cut.astype(date),
-        pool.symbols,
-        validator,
-        forecaster,
-        pool_digest,
+        kind=kind.name,
+        scope=scope_of(rows[0].ticker),
+        ticker=ticker,
+        data_digest=digest_of(rows),
+        validated_from=cut.astype(date),
+        pool=pool.symbols,
+        validator=validator,
+        forecaster=forecaster,
+        pool_digest=None if ticker else digest_of([r for r in rows if r.ticker in pool.symbols]),
     )
-    return _Outcome(model, _details(pool.symbols, pool.histories, seed), validations)
-
-
-async def _train_classic(ctx: Context, row: AnyRow, request: TrainRequest) -> _Outcome:
-    symbol, series = row.ticker, await load_series(ctx, row.ticker)
-    history = await asyncio.to_thread(history_of, series, await outside_factors(ctx, series))
-    cut = validation_cut([history])
-    networks = await _fit_twice(
-        lambda until: ctx.compute.run(fit_classic, history, until, request.seed, request.loss), cut
-    )
-    scores = await ctx.compute.run(assess, networks[0], history, NO_MARKET, cut, HORIZONS)
-    digest = digest_of([row])
-    model = Fitted(
-        "classic", scope_of(symbol), symbol, digest, cut.astype(date), [symbol], *networks
-    )
-    validation = Validation(symbol, series.version, scores, ahead=[])
-    return _Outcome(model, _details([symbol], [history], request.seed), [validation])
-
-
-async def _fit_twice(
-    fit: Callable[[np.datetime64 | None], Awaitable[Network]], cut: np.datetime64
-) -> tuple[Network, Network]:
-    return await asyncio.gather(fit(cut), fit(None))
+    return _Outcome(model, _details(pool.symbols, pool.histories, request.seed), validations)
 
 
 def _details(symbols: Sequence[str], histories: Sequence[History], seed: int) -> dict[str, Any]:

@@ -96,7 +96,7 @@ def apply_download(
         notes=[*download.notes, *screened.notes],
     )
     series = Series(
-        symbol, provider.name, name, download.currency, download.calendar, bars, actions
+        symbol, download.calendar, bars, actions, provider.name, name, download.currency
     )
     if stored and not len(screened.bars):
         series = replace(stored, name=name)

@@ -2,15 +2,12 @@
 
 import asyncio
 
-import numpy as np
-
 from app.schemas.common import PeriodQuery
 from app.schemas.prices import CorporateAction, CorporateActions, Price, PriceQuery, Prices
 from app.services.context import Context
-from app.services.prices.reconcile import dates_of, rescaled
+from app.services.prices.reconcile import rescaled
 from app.services.prices.store import plain_columns
 from app.services.series import Series, load_series
-from tickcone.arrays import Vector
 
 
 async def prices(ctx: Context, symbol: str, request: PriceQuery) -> Prices:
@@ -20,7 +17,7 @@ async def prices(ctx: Context, symbol: str, request: PriceQuery) -> Prices:
 def _prices(series: Series, request: PriceQuery) -> Prices:
     bars = series.bars
     if request.total_return:
-        bars = rescaled(bars, reinvestment_scale(series), volume_too=False)
+        bars = rescaled(bars, series.reinvestment_scale(), volume_too=False)
     bars = bars.between(request.start, request.end)
     rows: list[Price] = [
         {"date": day, "open": first, "high": high, "low": low, "close": close, "volume": volume}
@@ -29,18 +26,6 @@ def _prices(series: Series, request: PriceQuery) -> Prices:
         )
     ]
     return Prices.model_construct(ticker=series.symbol, currency=series.currency, prices=rows)
-
-
-def reinvestment_scale(series: Series) -> Vector:
-    """Close × this grows like a holding that reinvests each dividend at its ex-date's close."""
-    bars = series.bars
-    dividends = [action for action in series.actions if action.kind == "dividend"]
-    at = np.searchsorted(bars.date, dates_of(dividends))
-    paid = np.bincount(at, [action.value for action in dividends], len(bars) + 1)[:-1]
-    yields = np.divide(paid, bars.close, out=np.zeros(len(bars)), where=bars.close > 0)
-    log_shares = np.cumsum(np.log1p(yields))
-    scale: Vector = np.exp(log_shares - log_shares[-1])
-    return scale
 
 
 async def corporate_actions(ctx: Context, symbol: str, request: PeriodQuery) -> CorporateActions:

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from tickcone.arrays import Floats, Indices, Matrix, Vector
-from tickcone.models.interface import History
+from tickcone.models.history import History
 from tickcone.models.neural.network import Network, Pass
 from tickcone.stats.factors.technical import VOLATILITY_WINDOW, momentum_and_volatility
 from tickcone.stats.scaling import Scaler

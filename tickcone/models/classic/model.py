@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
 
@@ -17,13 +17,12 @@ from tickcone.models.classic.inputs import (
     roll_forward,
     scaled_outside,
 )
-from tickcone.models.interface import History
+from tickcone.models.history import History
+from tickcone.models.interface import FitOptions, Forecaster, LossName
 from tickcone.models.market import Market
 from tickcone.models.neural.network import Loss, Network
 from tickcone.models.neural.training import Schedule, train
 from tickcone.stats.scaling import Scaler
-
-LossName = Literal["mse", "mae"]
 
 MIN_TRAINING_BARS = 120
 TRIAL_SHARE = 0.75
@@ -36,11 +35,41 @@ MAX_VALIDATION_ORIGINS = 1000
 
 
 @dataclass(frozen=True)
-class ClassicLstm:
+class ClassicLstm(Forecaster):
+    name, title = "classic", "Classic LSTM"
+    learns_from = "ticker"
+    reads_factors = takes_loss = True
+
     network: Network
     scaler: Scaler  # of the outside series
     offsets: Matrix  # (horizon − 1, level): quantiles about the median, in daily volatilities
     loss_curve: Vector  # at each training step
+
+    @classmethod
+    def fit(
+        cls, histories: Sequence[History], until: np.datetime64 | None, options: FitOptions
+    ) -> Self:
+        """A trial on the first 75% of the bars sets the bands by its errors on the rest.
+
+        The network that forecasts is then trained on them all.
+        """
+        (history,) = histories
+        dates = history.bars.date
+        count = len(dates) if until is None else int(np.searchsorted(dates, until))
+        if count < MIN_TRAINING_BARS:
+            raise BadInput(
+                f"The classic model needs {MIN_TRAINING_BARS} bars to train on and has {count}. "
+                "Add history, or choose another model."
+            )
+        close, series = history.bars.close[:count], outside_series(history)[:count]
+        split = int(count * TRIAL_SHARE)
+        trial, trial_scaler, _ = _train(close[:split], series[:split], options)
+        origins = np.arange(split - 1, count - 1, 1 + (count - split) // MAX_VALIDATION_ORIGINS)
+        horizons = measured_horizons(count - split)
+        outside = scaled_outside(series, trial_scaler)
+        predicted = roll_forward(trial, close, outside, origins, horizons[-1])
+        network, scaler, loss_curve = _train(close, series, options)
+        return cls(network, scaler, band_offsets(close, origins, horizons, predicted), loss_curve)
 
     def predict(
         self, history: History, market: Market, origins: Indices, horizons: Sequence[int]
@@ -62,45 +91,17 @@ class ClassicLstm:
         return cls(network, scaler, arrays["offsets"], arrays["loss_curve"])
 
 
-def fit_classic(
-    history: History, until: np.datetime64 | None, seed: int, loss: LossName = "mse"
-) -> ClassicLstm:
-    """Uses only bars dated before `until`.
-
-    A trial on the first 75% of them sets the bands by its errors on the rest. The network that
-    forecasts is then trained on them all.
-    """
-    dates = history.bars.date
-    count = len(dates) if until is None else int(np.searchsorted(dates, until))
-    if count < MIN_TRAINING_BARS:
-        raise BadInput(
-            f"The classic model needs {MIN_TRAINING_BARS} bars to train on and has {count}. "
-            "Add history, or use model=auto."
-        )
-    close, series = history.bars.close[:count], outside_series(history)[:count]
-    split = int(count * TRIAL_SHARE)
-    trial, trial_scaler, _ = _train(close[:split], series[:split], seed, loss)
-    origins = np.arange(split - 1, count - 1, 1 + (count - split) // MAX_VALIDATION_ORIGINS)
-    horizons = measured_horizons(count - split)
-    outside = scaled_outside(series, trial_scaler)
-    predicted = roll_forward(trial, close, outside, origins, horizons[-1])
-    network, scaler, loss_curve = _train(close, series, seed, loss)
-    return ClassicLstm(
-        network, scaler, band_offsets(close, origins, horizons, predicted), loss_curve
-    )
-
-
-def _train(
-    close: Vector, series: Matrix, seed: int, loss: LossName
-) -> tuple[Network, Scaler, Vector]:
-    rng, scaler = np.random.default_rng(seed), Scaler.minmax(series)
+def _train(close: Vector, series: Matrix, options: FitOptions) -> tuple[Network, Scaler, Vector]:
+    rng, scaler = np.random.default_rng(options.seed), Scaler.minmax(series)
     origins = np.arange(WINDOW - 1, len(close) - 1)
     inputs, width = Windows.at(close, scaled_outside(series, scaler), origins).scaled()
     targets = np.clip(np.diff(close)[origins] / width, -LARGEST_TARGET, LARGEST_TARGET)
 
     def draw() -> tuple[Floats, Loss]:
         chosen = rng.integers(len(origins), size=BATCH)
-        return inputs[..., chosen], lambda outputs: point_loss(outputs - targets[chosen], loss)
+        return inputs[..., chosen], lambda outputs: point_loss(
+            outputs - targets[chosen], options.loss
+        )
 
     network = Network.initial(INPUTS, HIDDEN, 1, rng)
     steps = min(MAX_STEPS, EPOCHS * len(origins) // BATCH)

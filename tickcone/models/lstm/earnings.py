@@ -3,7 +3,7 @@
 import numpy as np
 
 from tickcone.arrays import Days, Floats, Indices
-from tickcone.models.series import ewma
+from tickcone.models.returns import ewma
 
 QUARTER = 91  # days: whole weeks, as companies keep to a weekday
 # By quarters ago. The same quarter of an earlier year is the best guide.
@@ -12,7 +12,7 @@ WEIGHTS = np.outer([1, 0.7, 0.5], [1, 1, 1, 2]).ravel() / 3.5
 WINDOWS = ((0, 1), (0, 7), (0, 14), (0, 28), (-14, 0))
 
 
-def earnings_inputs(dates: Days, volume_surprise: Floats, own_news: Floats) -> list[Floats]:
+def earnings_inputs(dates: Days, volume_surprise: Floats, own_news: Floats) -> dict[str, Floats]:
     """Recent events, their echoes in each of WINDOWS, and how well echoes have foretold them."""
     # Capping the gaps keeps the calendar in proportion to the number of bars.
     day = np.diff(dates, prepend=dates[:1]).astype(np.intp).clip(max=14).cumsum() + QUARTER
@@ -25,13 +25,13 @@ def earnings_inputs(dates: Days, volume_surprise: Floats, own_news: Floats) -> l
         return total / float(np.sqrt(end - start))
 
     regularity = ewma(event * within(events, -4, 3), 500) / (ewma(event**2, 500) + 1e-6)
-    return [
-        3 * event,
-        10 * ewma(event, 10),
-        4 * regularity,
-        *(4 * within(events, *window) for window in WINDOWS),
-        *(1.5 * within(volumes, *window) for window in WINDOWS),
-    ]
+    return {
+        "event": 3 * event,
+        "recent_events": 10 * ewma(event, 10),
+        "event_regularity": 4 * regularity,
+        **{f"event_echo_{window}": 4 * within(events, *window) for window in WINDOWS},
+        **{f"volume_echo_{window}": 1.5 * within(volumes, *window) for window in WINDOWS},
+    }
 
 
 def _echoes(day: Indices, values: Floats) -> Floats:

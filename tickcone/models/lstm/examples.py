@@ -7,12 +7,12 @@ from functools import partial
 import numpy as np
 
 from tickcone.arrays import Floats, Indices, Vector
-from tickcone.models.interface import MIN_BARS, History
-from tickcone.models.lstm.bands import KNOTS
+from tickcone.models.bands import KNOTS
+from tickcone.models.history import MIN_BARS, History
 from tickcone.models.lstm.features import Features, features_of
 from tickcone.models.market import Market
 from tickcone.models.neural.network import Loss
-from tickcone.models.series import daily_returns, outcomes, reverting_variance
+from tickcone.models.returns import daily_returns, outcomes, reverting_variance
 
 WARM_UP, SCORED, BATCH = 24, 40, 32
 AGE_HALF_LIFE = np.timedelta64(12 * 365, "D")

@@ -5,14 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from tickcone.arrays import Days, Floats, Mask, Vector
-from tickcone.models.interface import History
+from tickcone.models.history import History
 from tickcone.models.lstm.earnings import earnings_inputs
-from tickcone.models.market import Market, mood_of
-from tickcone.models.series import daily_returns, ewma, variance
+from tickcone.models.market import MOODS, Market, mood_of
+from tickcone.models.returns import daily_returns, ewma, variance
 from tickcone.prices.bars import Bars
 
 MAX_INPUT, MAX_MOVE = 5, 6
 MEAN_SIZE = 0.72  # a daily return's usual size, in standard deviations
+TYPICAL_GAP = 0.3  # the same for the move from a close to the next open
+TYPICAL_VOLATILITY = 0.02
+TYPICAL_DRAWDOWN = 0.3
+PEAK_DECAY = 0.05  # standard deviations a day
 TINY = 1e-6
 
 
@@ -24,6 +28,11 @@ class Features:
 
 
 def features_of(history: History, market: Market) -> Features:
+    """The inputs at every bar. A number in an input's name is a half-life in bars.
+
+    The plain factors and offsets only bring each input near zero and to about unit size. Stored
+    weights depend on the inputs' order.
+    """
     bars = history.bars
     returns = daily_returns(bars.close).astype(np.float32)
     fast, recent, season, half_year, usual = (variance(returns, h) for h in (3, 10, 40, 120, 500))
@@ -36,24 +45,34 @@ def features_of(history: History, market: Market) -> Features:
     volume_surprise, volume_trend = _volume(bars.volume)
     mood = market.mood_at(history.closed_at - history.fixed_early, mood_of(returns))
     own_news = gap + size / (1 + np.abs(mood[0]) / 2)
-    rows = [
-        move / 2,
-        3 * ewma(move, 4),
-        size - MEAN_SIZE,
-        gap - 0.3,
-        *(np.log(other / now) for other in (fast, recent, season, usual)),
-        np.log(scale / 0.02).clip(-2, 2) / 2,
-        *(2 * np.log((ewma(swing, h) + TINY) / (MEAN_SIZE * scale)) for h in (1, 5, 20, 100)),
-        2 * volume_surprise,
-        3 * volume_trend,
-        *(np.log(2 * ewma(np.minimum(returns, 0) ** 2, h) / now + 0.1) for h in (5, 20)),
-        _drawdown(returns / np.sqrt(usual)),
-        *_calendar(bars.date),
-        *mood,
-        *earnings_inputs(bars.date, volume_surprise, own_news),
-    ]
-    inputs = np.array(rows, np.float32)
-    return Features(inputs.clip(-MAX_INPUT, MAX_INPUT, out=inputs), now, usual)
+    squared_falls = np.minimum(returns, 0) ** 2
+    inputs = {
+        "return": move / 2,  # in units of the volatility that was expected of the day
+        "momentum": 3 * ewma(move, 4),
+        "return_size": size - MEAN_SIZE,
+        "overnight_gap": gap - TYPICAL_GAP,
+        "variance_of_days": np.log(fast / now),
+        "variance_of_weeks": np.log(recent / now),
+        "variance_of_months": np.log(season / now),
+        "variance_of_years": np.log(usual / now),
+        "volatility_level": np.log(scale / TYPICAL_VOLATILITY).clip(-2, 2) / 2,
+        **{
+            f"range_{days}": 2 * np.log((ewma(swing, days) + TINY) / (MEAN_SIZE * scale))
+            for days in (1, 5, 20, 100)
+        },
+        "volume_surprise": 2 * volume_surprise,
+        "volume_trend": 3 * volume_trend,
+        **{
+            f"downside_variance_{days}": np.log(2 * ewma(squared_falls, days) / now + 0.1)
+            for days in (5, 20)
+        },
+        "drawdown": _drawdown(returns / np.sqrt(usual)),
+        **_calendar(bars.date),
+        **{f"market_{name}": values for name, values in zip(MOODS, mood, strict=True)},
+        **earnings_inputs(bars.date, volume_surprise, own_news),
+    }
+    rows = np.array(list(inputs.values()), np.float32)
+    return Features(rows.clip(-MAX_INPUT, MAX_INPUT, out=rows), now, usual)
 
 
 def _day_before(values: Floats) -> Floats:
@@ -75,16 +94,18 @@ def _known_mean(values: Floats, half_life: float) -> Floats:
 
 def _drawdown(moves: Floats) -> Floats:
     """How far the price is under a peak that slowly fades, in a year's standard deviations."""
-    path = np.cumsum(moves + 0.05, dtype=float)
+    path = np.cumsum(moves + PEAK_DECAY, dtype=float)
     fall: Floats = np.maximum.accumulate(path) - path
-    return fall / 16 - 0.3
+    return fall / 16 - TYPICAL_DRAWDOWN  # A year has about 16² trading days.
 
 
-def _calendar(dates: Days) -> list[Mask]:
-    """Mondays, Fridays, and the days before the lull at the end of the year."""
-    day = dates.astype(np.intp)
-    to_new_year = -day % 365.2425
-    return [day % 7 == 4, day % 7 == 1, (to_new_year > 2) & (to_new_year < 15)]
+def _calendar(dates: Days) -> dict[str, Mask]:
+    days_to_new_year = -dates.astype(np.intp) % 365.2425
+    return {
+        "is_monday": np.is_busday(dates, weekmask="Mon"),
+        "is_friday": np.is_busday(dates, weekmask="Fri"),
+        "before_year_end_lull": (days_to_new_year > 2) & (days_to_new_year < 15),
+    }
 
 
 def _overnight_gap(bars: Bars) -> Floats:

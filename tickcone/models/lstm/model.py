@@ -8,16 +8,14 @@ from typing import Self
 import numpy as np
 
 from tickcone.arrays import Floats, Indices, Matrix, NamedArrays, Vector
-from tickcone.errors import BadInput
-from tickcone.models.interface import LEVELS, MIN_BARS, History
-from tickcone.models.lstm.bands import (
+from tickcone.models.bands import (
     KNOTS,
-    RECORD_BARS,
     between_knots,
-    calm_factor,
     fit_shape,
-    record_factor,
 )
+from tickcone.models.history import MIN_BARS, History
+from tickcone.models.interface import LEVELS, FitOptions, Forecaster, long_enough
+from tickcone.models.lstm.calibration import RECORD_BARS, calm_factor, record_factor
 from tickcone.models.lstm.examples import (
     SCORED,
     WARM_UP,
@@ -30,7 +28,7 @@ from tickcone.models.lstm.features import features_of
 from tickcone.models.market import Market, market_of
 from tickcone.models.neural.network import Network
 from tickcone.models.neural.training import Schedule, train
-from tickcone.models.series import outcomes
+from tickcone.models.returns import outcomes
 
 MIN_TRAINING_BARS = 150
 NETWORKS, HIDDEN = 3, 16
@@ -43,11 +41,33 @@ MAX_VOLATILITY = 0.5 * np.sqrt(KNOTS)  # absurd prices must not overflow a band
 
 
 @dataclass(frozen=True)
-class PooledLstm:
+class PooledLstm(Forecaster):
+    """Networks that correct a first guess of the volatility, and the shape of the outcomes."""
+
+    name, title = "lstm", "LSTM"
+    learns_from = "pool"
+
     networks: tuple[Network, ...]
     shape: Matrix
     drift: float
     loss_curve: Vector  # in equal spans of the training steps, averaged over the networks
+
+    @classmethod
+    def fit(
+        cls, histories: Sequence[History], until: np.datetime64 | None, options: FitOptions
+    ) -> Self:
+        usable = long_enough(histories, until, MIN_TRAINING_BARS)
+        examples = examples_of(usable, market_of([history.before(until) for history in histories]))
+        rng = np.random.default_rng(options.seed)
+        # A small pool gets few steps, or the network would learn it by heart.
+        steps = min(max(len(examples.starts) // BARS_PER_STEP, 8), MAX_STEPS)
+        schedule = Schedule(steps, PEAK_RATE, WEIGHT_DECAY)
+        width = examples.inputs.shape[1]
+        networks = tuple(Network.initial(width, HIDDEN, len(KNOTS), rng) for _ in range(NETWORKS))
+        losses = [train(one, partial(examples.draw, rng), SCORED, schedule) for one in networks]
+        spans = np.array_split(np.array(losses), min(steps, CURVE_POINTS), axis=1)
+        shape = fit_shape(_training_errors(networks, examples, rng), usable)
+        return cls(networks, shape, examples.drift, np.array([span.mean() for span in spans]))
 
     def predict(
         self, history: History, market: Market, origins: Indices, horizons: Sequence[int]
@@ -91,29 +111,6 @@ class PooledLstm:
     def from_arrays(cls, arrays: NamedArrays) -> Self:
         networks = tuple(map(Network, arrays["gates"], arrays["heads"]))
         return cls(networks, arrays["shape"], arrays["drift"].item(), arrays["loss_curve"])
-
-
-def fit_pooled(pool: Sequence[History], until: np.datetime64 | None, seed: int) -> PooledLstm:
-    """Trains on the bars dated before `until`, or on all of them."""
-    known = [history.before(until) for history in pool]
-    usable = [history for history in known if len(history.bars) >= MIN_TRAINING_BARS]
-    if not usable:
-        before = "" if until is None else f" before {until}"
-        raise BadInput(
-            f"Training needs a ticker with {MIN_TRAINING_BARS} bars{before}. Add a longer history."
-        )
-    examples, rng = examples_of(usable, market_of(known)), np.random.default_rng(seed)
-    # A small pool gets few steps, or the network would learn it by heart.
-    steps = min(max(len(examples.starts) // BARS_PER_STEP, 8), MAX_STEPS)
-    schedule = Schedule(steps, PEAK_RATE, WEIGHT_DECAY)
-    width = examples.inputs.shape[1]
-    networks = tuple(Network.initial(width, HIDDEN, len(KNOTS), rng) for _ in range(NETWORKS))
-    losses = [train(one, partial(examples.draw, rng), SCORED, schedule) for one in networks]
-    spans = np.array_split(np.array(losses), min(steps, CURVE_POINTS), axis=1)
-    # Tickers move together, so many of them are worth far fewer independent histories.
-    days = max(len(history.bars) for history in usable) * len(usable) ** 0.5
-    shape = fit_shape(_training_errors(networks, examples, rng), days)
-    return PooledLstm(networks, shape, examples.drift, np.array([span.mean() for span in spans]))
 
 
 def _correction(networks: Sequence[Network], inputs: Floats) -> Floats:

@@ -1,10 +1,14 @@
 """The LSTM layer and its backpropagation through time.
 
-With z = [h(t−1); x(t); 1]:  o, i, f = σ(W z);  g = tanh(W_g z);  c = f·c(t−1) + i·g;
-h = o·tanh(c).
+At each step, with z = [h(t−1); x(t); 1] and a = W z:
+
+    output, input, forget = σ(a)          the three gates
+    candidate = tanh(a)
+    cell = forget·previous_cell + input·candidate
+    hidden = output·tanh(cell)            h(t)
 
 Arrays are shaped (time, feature, batch), so that each gate of each step is one contiguous block.
-W is shaped (4·hidden, hidden + inputs + 1), with its rows in the order o, i, f, g.
+W is shaped (4·hidden, hidden + inputs + 1), with its rows in the order of the names above.
 """
 
 import math
@@ -16,6 +20,10 @@ from numpy import add, multiply, tanh
 from tickcone.arrays import Floats
 
 SMALL_PRODUCT = 10_000  # weights; up to here, one product per step is the fastest way
+
+# The blocks that `forward` keeps of each step. Neighbours share a NumPy call: so placed,
+# [input, forget]·[candidate, previous_cell] gives both terms of the cell in one product.
+OUTPUT, INPUT, FORGET, CANDIDATE, PREVIOUS_CELL, TANH_CELL = range(6)
 
 
 class Unrolled:
@@ -30,89 +38,132 @@ class Unrolled:
         self.hidden = hidden = len(weights) // 4
         self.z = _aligned_zeros((steps + 1, weights.shape[1], batch), weights)
         self.z[:, -1] = 1
-        # Per step: o, i, f, g, c(t−1), tanh(c). So placed, [i, f]·[g, c(t−1)] is one product.
         self.state = state = _aligned_zeros((steps + 1, 6, hidden, batch), weights)
         self._scratch = _aligned_zeros((3, hidden, batch), weights)
         now = state[:-1]
         self._forward_views = list(
             zip(
                 self.z[:-1],
-                now[:, :4].reshape(steps, 4 * hidden, batch),
-                now[:, :3],
-                now[:, 1:3],
-                now[:, 3:5],
-                state[1:, 4],
-                now[:, 5],
-                now[:, 0],
+                now[:, OUTPUT : CANDIDATE + 1].reshape(steps, 4 * hidden, batch),
+                now[:, OUTPUT : FORGET + 1],
+                now[:, INPUT : FORGET + 1],
+                now[:, CANDIDATE : PREVIOUS_CELL + 1],
+                state[1:, PREVIOUS_CELL],  # A step's cell is the next one's previous cell.
+                now[:, TANH_CELL],
+                now[:, OUTPUT],
                 self.z[1:, :hidden],
                 strict=True,
             )
         )
 
     def forward(self, inputs: Floats) -> Floats:
-        """h at every step, from a zero state. The next call overwrites it."""
+        """h at every step, from a zero state. The next call overwrites it.
+
+        In each call in the loop, the last argument receives the result.
+        """
         self.z[:-1, self.hidden : -1] = inputs
         half = np.array(0.5, self.weights.dtype)
-        # σ(a) = ½·tanh(a/2) + ½, so one tanh serves all four gates.
+        # σ(a) = ½·tanh(a/2) + ½, so one tanh serves the gates and the candidate.
         halved = self.weights.copy()
         halved[: 3 * self.hidden] *= half
-        terms = self._scratch[:2]
-        written, kept = terms
-        for z, gates, sigmoids, i_f, g_c, c, tanh_c, o, h in self._forward_views:
-            halved.dot(z, gates)
-            tanh(gates, gates)
-            multiply(sigmoids, half, sigmoids)
-            add(sigmoids, half, sigmoids)
-            multiply(i_f, g_c, terms)
-            add(written, kept, c)
-            tanh(c, tanh_c)
-            multiply(o, tanh_c, h)
+        cell_terms = self._scratch[:2]
+        written, kept = cell_terms
+        for (
+            z,
+            activations,
+            gates,
+            input_and_forget,
+            candidate_and_previous_cell,
+            cell,
+            tanh_cell,
+            output_gate,
+            hidden,
+        ) in self._forward_views:
+            halved.dot(z, activations)
+            tanh(activations, activations)
+            multiply(gates, half, gates)
+            add(gates, half, gates)
+            multiply(input_and_forget, candidate_and_previous_cell, cell_terms)
+            add(written, kept, cell)
+            tanh(cell, tanh_cell)
+            multiply(output_gate, tanh_cell, hidden)
         return self.z[1:, : self.hidden]
 
     @np.errstate()  # restores the buffer size on leaving
-    def backward(self, d_hidden: Floats) -> Floats:
-        """∂loss/∂W, given ∂loss/∂h at the last len(d_hidden) steps of the latest `forward`."""
+    def backward(self, d_outputs: Floats) -> Floats:
+        """∂loss/∂W, given ∂loss/∂h at the last len(d_outputs) steps of the latest `forward`.
+
+        Going back in time, the chain rule turns each local slope into the loss's, in place.
+        """
         # With its usual buffer size NumPy copies strided blocks before it works on them.
         np.setbufsize(256)
-        self._fill_slopes()
+        self._fill_local_slopes()
         recurrent = np.ascontiguousarray(self.weights[:, : self.hidden].T)
         self._scratch.fill(0)
-        dh, dc, dc_later = self._scratch
-        from_loss = iter(d_hidden[::-1])
-        for dc_from_h, d_o, by_dc, d_gates, dc_earlier in self._backward_views:
+        d_hidden, d_cell, d_from_next_cell = self._scratch
+        from_loss = iter(d_outputs[::-1])
+        for through_hidden, d_output, cell_slopes, d_a, d_previous_cell in self._backward_views:
             if (direct := next(from_loss, None)) is not None:
-                add(dh, direct, dh)
-            multiply(d_o, dh, d_o)
-            multiply(dc_from_h, dh, dc_from_h)
-            add(dc_from_h, dc_later, dc)
-            multiply(by_dc, dc, by_dc)
-            recurrent.dot(d_gates, dh)
-            dc_later = dc_earlier
-        steps, _, _, batch = self._slopes.shape
-        return summed_outer(self._slopes[:, 1:5].reshape(steps, -1, batch), self.z[:-1])
+                add(d_hidden, direct, d_hidden)
+            multiply(d_output, d_hidden, d_output)
+            multiply(through_hidden, d_hidden, through_hidden)
+            add(through_hidden, d_from_next_cell, d_cell)
+            multiply(cell_slopes, d_cell, cell_slopes)
+            recurrent.dot(d_a, d_hidden)
+            d_from_next_cell = d_previous_cell
+        return summed_outer(self._d_a, self.z[:-1])
 
-    def _fill_slopes(self) -> None:
-        """Per step: ∂h/∂c, ∂h/∂a_o, then ∂c/∂a_i, ∂c/∂a_f, ∂c/∂a_g, ∂c/∂c(t−1), where a = W z."""
-        state, slopes = self.state[:-1], self._slopes
-        np.subtract(1, state[:, :3], slopes[:, 1:4])
-        slopes[:, 1:4] *= state[:, :3]
-        slopes[:, 1] *= state[:, 5]
-        slopes[:, 2:4] *= state[:, 3:5]
-        for slope, squashed, gate in ((0, 5, 0), (4, 3, 1)):
-            np.square(state[:, squashed], slopes[:, slope])
-            np.subtract(1, slopes[:, slope], slopes[:, slope])
-            slopes[:, slope] *= state[:, gate]
-        slopes[:, 5] = state[:, 2]
+    def _fill_local_slopes(self) -> None:
+        """For all steps at once: the slopes of hidden and of cell, by what each is made from."""
+        output, input_, forget, candidate, previous_cell, tanh_cell = self.state[:-1].swapaxes(0, 1)
+        d_output, d_input, d_forget, d_candidate, d_previous, d_cell = self._slopes.swapaxes(0, 1)
+        # hidden = output·tanh(cell)
+        _through_sigmoid(output, times=tanh_cell, into=d_output)
+        _through_tanh(tanh_cell, times=output, into=d_cell)
+        # cell = forget·previous_cell + input·candidate
+        _through_sigmoid(forget, times=previous_cell, into=d_forget)
+        _through_sigmoid(input_, times=candidate, into=d_input)
+        _through_tanh(candidate, times=input_, into=d_candidate)
+        d_previous[:] = forget
 
     @cached_property
     def _slopes(self) -> Floats:
+        """Laid out as `state` is. The block of tanh(cell) holds the slope of hidden by the cell."""
         return _aligned_zeros(self.state[:-1].shape, self.weights)
+
+    @cached_property
+    def _d_a(self) -> Floats:
+        """The slopes by a = W z, shaped (time, 4·hidden, batch)."""
+        steps, _, hidden, batch = self._slopes.shape
+        return self._slopes[:, OUTPUT : CANDIDATE + 1].reshape(steps, 4 * hidden, batch)
 
     @cached_property
     def _backward_views(self) -> list[tuple[Floats, ...]]:
         back = self._slopes[::-1]
-        d_gates = back[:, 1:5].reshape(len(back), 4 * self.hidden, -1)
-        return list(zip(back[:, 0], back[:, 1], back[:, 2:], d_gates, back[:, 5], strict=True))
+        return list(
+            zip(
+                back[:, TANH_CELL],
+                back[:, OUTPUT],
+                back[:, INPUT : PREVIOUS_CELL + 1],
+                self._d_a[::-1],
+                back[:, PREVIOUS_CELL],
+                strict=True,
+            )
+        )
+
+
+def _through_sigmoid(gate: Floats, times: Floats, into: Floats) -> None:
+    """The slope of σ(a)·times by a: gate·(1 − gate)·times."""
+    np.subtract(1, gate, into)
+    into *= gate
+    into *= times
+
+
+def _through_tanh(squashed: Floats, times: Floats, into: Floats) -> None:
+    """The slope of tanh(a)·times by a: (1 − tanh²)·times."""
+    np.square(squashed, into)
+    np.subtract(1, into, into)
+    into *= times
 
 
 def summed_outer(left: Floats, right: Floats) -> Floats:

@@ -9,8 +9,8 @@ import numpy as np
 from tickcone.arrays import Floats, Vector
 from tickcone.models.neural.network import Loss, Network, Pass
 
-MEAN_MEMORY, SQUARE_MEMORY, EPSILON = 0.9, 0.999, 1e-8
-RISING_SHARE = 0.15
+BETA1, BETA2, EPSILON = 0.9, 0.999, 1e-8  # Adam's usual decay rates and guard
+WARMUP_SHARE = 0.15
 MAX_GRADIENT_NORM = 1.0
 
 
@@ -23,9 +23,9 @@ class Schedule:
     def rate(self, step: int) -> float:
         """Rises in a line to the peak, then falls to zero along a cosine."""
         done = (step + 0.5) / self.steps
-        if done < RISING_SHARE:
-            return self.peak_rate * done / RISING_SHARE
-        falling = (done - RISING_SHARE) / (1 - RISING_SHARE)
+        if done < WARMUP_SHARE:
+            return self.peak_rate * done / WARMUP_SHARE
+        falling = (done - WARMUP_SHARE) / (1 - WARMUP_SHARE)
         return self.peak_rate * (1 + math.cos(math.pi * falling)) / 2
 
 
@@ -39,12 +39,15 @@ class Adam:
 
     def step(self, gradients: Sequence[Floats], rate: float) -> None:
         self._steps += 1
-        mean_bias, square_bias = 1 - MEAN_MEMORY**self._steps, 1 - SQUARE_MEMORY**self._steps
-        for (weights, mean, square), gradient in zip(self._slots, gradients, strict=True):
-            mean += (1 - MEAN_MEMORY) * (gradient - mean)
-            square += (1 - SQUARE_MEMORY) * (gradient * gradient - square)
+        first_bias, second_bias = 1 - BETA1**self._steps, 1 - BETA2**self._steps
+        for (weights, first_moment, second_moment), gradient in zip(
+            self._slots, gradients, strict=True
+        ):
+            first_moment += (1 - BETA1) * (gradient - first_moment)
+            second_moment += (1 - BETA2) * (gradient * gradient - second_moment)
             weights *= 1 - rate * self._weight_decay
-            weights -= rate / mean_bias * mean / (np.sqrt(square / square_bias) + EPSILON)
+            step_size = rate / first_bias
+            weights -= step_size * first_moment / (np.sqrt(second_moment / second_bias) + EPSILON)
 
 
 def clipped(gradients: Sequence[Floats]) -> Sequence[Floats]:

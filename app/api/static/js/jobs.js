@@ -4,7 +4,7 @@ import { announceChange } from "./changes.js";
 
 const BUSY_MS = 1000;
 const IDLE_MS = 15_000;
-// A `classic` job is started by reading a forecast, so reading again at its end could never stop.
+// Reading a forecast can start a model's own job, so reading again at its end could never stop.
 const CHANGES_DATA = new Set(["refresh", "add", "factors", "nightly", "train", "backtest"]);
 
 const unfinished = new Map();

@@ -1,12 +1,11 @@
 // The plain words for the API's terms.
+import { MODELS } from "./model-table.js";
 
-export const FORECASTERS = {
-  lstm: "LSTM",
-  classic: "Classic LSTM",
-  ewma: "Recent swings (EWMA)",
-  fixed_band: "Fixed band",
-  garch: "GARCH",
-};
+/** [name, title] of each model that passes the test, as menus take them. */
+export const modelChoices = (test = () => true) =>
+  MODELS.filter(test).map(({ name, title }) => [name, title]);
+
+export const FORECASTERS = Object.fromEntries(modelChoices());
 
 export const VERDICTS = {
   better: { text: "Beats the baseline", tone: "up" },

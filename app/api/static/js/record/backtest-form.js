@@ -9,7 +9,7 @@ import { field, select, whileBusy } from "../ui/controls.js";
 import { card } from "../ui/panel.js";
 import { empty, problem } from "../ui/states.js";
 import { FORECAST_BARS } from "../ui/ticker-marks.js";
-import { FORECASTERS } from "../words.js";
+import { modelChoices } from "../words.js";
 
 const TITLE = "Run a backtest";
 
@@ -34,7 +34,7 @@ export function backtestForm(route, tickers) {
     );
   }
   const start = el("input", { type: "date", required: true, value: suggestedStart(tickers) });
-  const model = select(["lstm", "classic", "ewma"].map((name) => [name, FORECASTERS[name]]));
+  const model = select(modelChoices());
   const refit = select([
     ["yearly", "Every year"],
     ["never", "Never"],

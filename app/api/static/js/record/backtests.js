@@ -6,10 +6,10 @@ import { panel } from "../ui/panel.js";
 import { menu } from "../ui/settings.js";
 import { empty } from "../ui/states.js";
 import { csvLinks, numberColumn, table, textColumn } from "../ui/table.js";
-import { FORECASTERS } from "../words.js";
+import { FORECASTERS, modelChoices } from "../words.js";
 import { coverageChart, gainChart } from "./charts.js";
 
-const RIVALS = ["fixed_band", "ewma", "garch"];
+const RIVALS = modelChoices(({ isBaseline }) => isBaseline).map(([name]) => name);
 const LUCK = {
   better: ["up", "more than luck"],
   worse: ["down", "more than bad luck"],
@@ -18,7 +18,7 @@ const LUCK = {
 };
 const GUIDE =
   "The baselines are simple rules: a fixed band around the last price, a band that follows recent " +
-  "swings, and GARCH, the textbook model of changing swings. Error is the pinball loss, which " +
+  "swings, and textbook models of changing swings, such as GARCH. Error is the pinball loss, which " +
   "punishes ranges both for missing and for being needlessly wide.";
 
 function versus(rival) {

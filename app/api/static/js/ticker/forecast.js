@@ -11,7 +11,7 @@ import { menu, period, wholeNumber } from "../ui/settings.js";
 import { problem } from "../ui/states.js";
 import { csvLinks, numberColumn, table, textColumn } from "../ui/table.js";
 import { FORECAST_BARS } from "../ui/ticker-marks.js";
-import { FORECASTERS } from "../words.js";
+import { modelChoices } from "../words.js";
 import { evidence } from "./evidence.js";
 
 const MOST_DAYS = 250;
@@ -87,8 +87,7 @@ export function forecastTab(route, ticker) {
   );
   const span = period(route, ["3M", "6M", "1Y", "5Y", "All"], "3M");
   const days = wholeNumber(route, "days", "Days ahead", 10, MOST_DAYS);
-  const models = ["lstm", "classic", "ewma"].map((name) => [name, FORECASTERS[name]]);
-  const model = menu(route, "model", "Model", [["auto", "Automatic"], ...models]);
+  const model = menu(route, "model", "Model", [["auto", "Automatic"], ...modelChoices()]);
   const params = () => ({ days: days.value, model: model.value });
   const hasForecast = ticker.bars >= FORECAST_BARS;
 

@@ -13,7 +13,7 @@ import { panel } from "../ui/panel.js";
 import { oneOf, period } from "../ui/settings.js";
 import { empty } from "../ui/states.js";
 import { csvLinks, numberColumn, table, textColumn } from "../ui/table.js";
-import { FORECASTERS } from "../words.js";
+import { FORECASTERS, modelChoices } from "../words.js";
 
 const LOSS_POINTS = 25;
 const SCORE_COLUMNS = [
@@ -27,9 +27,7 @@ const SCORE_COLUMNS = [
 
 function trainButton(symbol, kind) {
   async function train() {
-    const result = await resultOf(
-      await post("/models", { model: kind, tickers: kind === "classic" ? [symbol] : [] }),
-    );
+    const result = await resultOf(await post("/models", { model: kind }, { tickers: symbol }));
     announceChange();
     const refusal = result?.skipped.find(({ ticker }) => ticker === symbol);
     if (refusal) throw new Error(refusal.reason);
@@ -107,7 +105,7 @@ export function trainingTab(route, ticker) {
     route,
     "model",
     "Model",
-    ["lstm", "classic"].map((name) => [name, FORECASTERS[name]]),
+    modelChoices(({ learnsFrom }) => learnsFrom !== "nothing"),
   );
   const horizon = oneOf(
     route,
@@ -135,7 +133,7 @@ export function trainingTab(route, ticker) {
         "p.lead",
         `Trained on ${day(model.trained_at)}, on ${plural(days, "day")} of prices from ${source}.`,
       ),
-      lossChart(model),
+      model.loss_curve.length > 0 && lossChart(model),
       model.validation.length > 0 && [
         el("h3", `Tested on ${symbol} from ${day(model.validated_from)}`),
         table("Test scores", SCORE_COLUMNS, model.validation),

@@ -3,6 +3,7 @@ import { get, remove } from "../api.js";
 import { el } from "../dom.js";
 import { percent, plural } from "../format.js";
 import { checkJobsNow } from "../jobs.js";
+import { FORECASTERS } from "../words.js";
 import { button } from "./controls.js";
 import { reportingFailure } from "./notices.js";
 
@@ -13,12 +14,11 @@ const DOING = {
   factors: "Fetching economic figures",
   nightly: "Running the nightly update",
   train: "Training the model",
-  classic: "Training the classic model",
   backtest: "Running a backtest",
 };
 
 function jobSlip({ id, kind, ticker }) {
-  const name = [DOING[kind], ticker].filter(Boolean).join(" ");
+  const name = [DOING[kind] ?? `Training ${FORECASTERS[kind]}`, ticker].filter(Boolean).join(" ");
   const [state, bar] = [el("span.muted"), el("progress", { "aria-label": name })];
   const cancel = button(
     "Cancel",

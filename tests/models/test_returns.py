@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tickcone.models.series import ewma, outcomes, reverting_variance
+from tickcone.models.returns import ewma, outcomes, reverting_variance
 
 
 @given(st.integers(1, 700), st.floats(0.5, 600))
