@@ -5,6 +5,7 @@ import pytest
 from tests.generated import random_walk, scaled
 from tests.service import problem, until
 from tickcone.models.interface import BANDS
+from tickcone.models.table import MODELS
 
 
 def rows_of(api, body):
@@ -28,7 +29,7 @@ def test_scores_agree_with_the_exported_rows(api):
 
     report = api.read("/backtests/1")
     pooled = {score["forecaster"]: score for score in report["pooled"] if score["horizon"] == 10}
-    assert list(pooled) == ["lstm", "fixed_band", "ewma", "garch"]
+    assert list(pooled) == ["lstm", "fixed_band", "ewma", "garch", "har"]
     assert pooled["lstm"]["windows"] == len(graded) == len(ten) - 10
     assert pooled["lstm"]["cover80"] == pytest.approx(
         graded.actual.between(graded.lo80, graded.hi80).mean()
@@ -83,9 +84,9 @@ def test_a_currency_sees_nothing_of_the_day_that_its_close_begins(lite):
     assert rows_of(lite, body).query("ticker == 'EURUSD=X'").equals(before)
 
 
-@pytest.mark.parametrize("model", ["classic", "ewma"])
+@pytest.mark.parametrize("model", [name for name in MODELS if name != "lstm"])
 def test_other_models_are_backtested_alike(lite, model):
-    lite.upload("ACME", random_walk(600))
+    lite.upload("ACME", random_walk(900))
     body = {"start": "2024-01-01", "model": model, "refit": "never"}
     report = lite.read(f"/backtests/{lite.result('/backtests', body)['id']}")
     assert sum(score["forecaster"] == model for score in report["pooled"]) == 4

@@ -12,6 +12,7 @@ from tests.service import ok, problem
 from tickcone.models.baselines import Ewma
 from tickcone.models.history import history_of
 from tickcone.models.interface import BANDS
+from tickcone.models.table import MODELS
 from tickcone.prices.bars import Bars
 
 
@@ -167,3 +168,23 @@ def test_the_forecast_stored_at_training_is_the_one_computed_and_goes_with_its_d
     assert before == pytest.approx(tenth_day(30), rel=1e-12)  # Only 20 days are stored.
     api.upload("PEER", scaled(peer[-3:], 0.8))
     assert before != tenth_day(10) == pytest.approx(tenth_day(30), rel=1e-12)
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_every_model_of_the_table_is_served_and_follows_new_bars(lite, model):
+    bars = random_walk(1100)
+    lite.upload("ACME", bars[:-1])
+    lite.upload("PEER", random_walk(1100, 1))
+    before = lite.read("/tickers/ACME/forecast", model=model, wait=110)
+    assert (before["model"], before["evidence"]["windows"] > 200) == (model, True)
+    end = before["points"][-1]
+    assert np.log(end["hi80"] / end["lo80"]) == pytest.approx(2.563 * 0.015 * 10**0.5, rel=0.3)
+
+    lite.upload("ACME", bars)
+    lite.settle()
+    after, peer = lite.read("/forecast", model=model, wait=110)["forecasts"]
+    assert (after["as_of"], peer["model"]) == ("2024-06-28", model)
+    if MODELS[model].learns_from != "nothing":
+        assert after["model_id"] > before["model_id"]
+        assert lite.read(f"/models/{after['model_id']}")["kind"] == model
+        assert (after["model_id"] == peer["model_id"]) == (MODELS[model].learns_from == "pool")

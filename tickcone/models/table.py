@@ -4,6 +4,7 @@ from tickcone.errors import BadInput
 from tickcone.models.baselines import Ewma, FixedBand
 from tickcone.models.classic.model import ClassicLstm
 from tickcone.models.garch import Garch
+from tickcone.models.har import Har
 from tickcone.models.interface import Forecaster
 from tickcone.models.lstm.model import PooledLstm
 
@@ -13,6 +14,7 @@ _TABLE: list[type[Forecaster]] = [
     FixedBand,
     Ewma,
     Garch,
+    Har,
 ]
 
 MODELS = {model.name: model for model in _TABLE}

@@ -1,0 +1,108 @@
+"""The strongest simple rival: a pooled HAR regression on high-low ranges and overnight gaps.
+
+HAR (heterogeneous autoregression) explains the coming variance by its means over the last day,
+week, month and quarter. Here all are logarithms of a ratio to the ticker's long-run variance, so
+one regression for each horizon serves every ticker.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from tickcone.arrays import Floats, Indices, Matrix, Vector
+from tickcone.models.bands import KNOTS, between_knots, fit_shape
+from tickcone.models.history import MIN_BARS, History
+from tickcone.models.interface import FitOptions, Forecaster, long_enough
+from tickcone.models.market import Market
+from tickcone.models.returns import daily_returns, ewma, outcomes, variance
+from tickcone.prices.bars import Bars
+from tickcone.stats.algebra.least_squares import Design
+
+SPANS = (1, 5, 22, 66)
+LONG_RUN_HALF_LIFE = 500
+MIN_TRAINING_BARS = 150
+MAX_ROWS = 40_000  # Neighbouring bars say nearly the same, so a large pool is thinned.
+MAX_LOG_RATIO = 4.0
+RIDGE = 1.0  # keeps the fit defined on flat prices, or where no outcome is known yet
+
+
+@dataclass(frozen=True)
+class Har(Forecaster):
+    name, title = "har", "HAR"
+    learns_from = "pool"
+    is_baseline = True
+
+    weights: Matrix  # (knot, regressor)
+    shape: Matrix  # (knot, level): quantiles of the outcome, in forecast standard deviations
+
+    @classmethod
+    def fit(
+        cls, histories: Sequence[History], until: np.datetime64 | None, options: FitOptions
+    ) -> Self:
+        usable = long_enough(histories, until, MIN_TRAINING_BARS)
+        stride = 1 + sum(len(history.bars) for history in usable) // MAX_ROWS
+        parts = [_examples(history.bars, stride) for history in usable]
+        regressors, targets, moves = (np.vstack(part) for part in zip(*parts, strict=True))
+        weights = np.array([_regress(regressors, target) for target in targets.T])
+        return cls(weights, fit_shape(moves / _correction(regressors, weights), usable))
+
+    def predict(
+        self, history: History, market: Market, origins: Indices, horizons: Sequence[int]
+    ) -> Floats:
+        total, long_run = _summed_variance(history.bars)
+        correction = _correction(_regressors(total, long_run, origins), self.weights)
+        volatility = np.sqrt(np.outer(long_run[origins], KNOTS)) * correction
+        return between_knots(volatility[..., None] * self.shape, horizons)
+
+
+def _summed_variance(bars: Bars) -> tuple[Vector, Vector]:
+    """The running sum of daily variance before each bar and after the last; and its long-run level.
+
+    A day's variance is the gap's square plus Parkinson's estimate from the range, scaled to match
+    the squared returns. Those stand in where a bar has no sound range.
+    """
+    returns = daily_returns(bars.close)
+    with np.errstate(all="ignore"):
+        span = np.log(bars.high / bars.low)
+        gap = np.log(bars.open / np.append(bars.open[:1], bars.close[:-1]))
+    sound = (span > 0) & (span < 2) & (np.abs(gap) < 1)
+    by_range = np.where(sound, gap**2 + span**2 / (4 * np.log(2)), 0)
+    matched, measured = ewma(np.array([sound * returns**2, by_range]), LONG_RUN_HALF_LIFE)
+    daily = np.where(sound, by_range * matched / np.maximum(measured, 1e-12), returns**2)
+    return np.append(0, daily.cumsum()), variance(returns, LONG_RUN_HALF_LIFE).astype(float)
+
+
+def _log_ratio(mean_variance: Matrix, long_run: Vector) -> Matrix:
+    ratio: Matrix = mean_variance / long_run[:, None]
+    return np.log(ratio.clip(np.exp(-MAX_LOG_RATIO), np.exp(MAX_LOG_RATIO)))
+
+
+def _regressors(total: Vector, long_run: Vector, origins: Indices) -> Matrix:
+    ends = origins[:, None] + 1
+    starts = np.maximum(ends - SPANS, 0)
+    means = (total[ends] - total[starts]) / (ends - starts)
+    return np.column_stack([np.ones(len(origins)), _log_ratio(means, long_run[origins])])
+
+
+def _examples(bars: Bars, stride: int) -> tuple[Matrix, Matrix, Matrix]:
+    """Regressors; and by knot the variance and the move that followed, or NaN if unknown."""
+    total, long_run = _summed_variance(bars)
+    origins = np.arange(MIN_BARS - 1, len(bars), stride)
+    later = np.append(total, np.nan).take(origins[:, None] + 1 + KNOTS, mode="clip")
+    targets = _log_ratio((later - total[origins + 1, None]) / KNOTS, long_run[origins])
+    moves = outcomes(bars.close, origins, KNOTS) / np.sqrt(np.outer(long_run[origins], KNOTS))
+    return _regressors(total, long_run, origins), targets, moves
+
+
+def _regress(regressors: Matrix, target: Vector) -> Vector:
+    known, count = np.isfinite(target), regressors.shape[1]
+    design = Design.of(np.vstack([regressors[known], RIDGE * np.eye(count)]))
+    return design.solve(np.append(target[known], np.zeros(count)))
+
+
+def _correction(regressors: Matrix, weights: Matrix) -> Matrix:
+    """The factor on the long-run standard deviation, shaped (row, knot)."""
+    factor: Matrix = np.exp((regressors @ weights.T).clip(-MAX_LOG_RATIO, MAX_LOG_RATIO) / 2)
+    return factor
