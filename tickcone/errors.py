@@ -31,3 +31,7 @@ class Unavailable(TickconeError):
 
 class ProviderError(TickconeError):
     """A data provider gave no usable answer."""
+
+
+class TickconeWarning(UserWarning):
+    """The library left out or mended part of its input, and went on with the rest."""

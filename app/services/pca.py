@@ -84,7 +84,7 @@ def _of_watchlist(
 def _fields(
     pca: Components, names: Sequence[str], dates: Days, risk_shares: Vector | None = None
 ) -> dict[str, Any]:
-    cumulative = np.minimum(pca.explained.cumsum(), 1)
+    cumulative = pca.cumulative
     components = [
         Component(
             eigenvalue=pca.eigenvalues[i],

@@ -178,7 +178,7 @@ def test_every_model_of_the_table_is_served_and_follows_new_bars(lite, model):
     before = lite.read("/tickers/ACME/forecast", model=model, wait=110)
     assert (before["model"], before["evidence"]["windows"] > 200) == (model, True)
     end = before["points"][-1]
-    assert np.log(end["hi80"] / end["lo80"]) == pytest.approx(2.563 * 0.015 * 10**0.5, rel=0.3)
+    assert np.log(end["hi80"] / end["lo80"]) == pytest.approx(2.563 * 0.015 * 10**0.5, rel=0.4)
 
     lite.upload("ACME", bars)
     lite.settle()

@@ -76,7 +76,7 @@ def _summed_variance(bars: Bars) -> tuple[Vector, Vector]:
 
 def _log_ratio(mean_variance: Matrix, long_run: Vector) -> Matrix:
     ratio: Matrix = mean_variance / long_run[:, None]
-    return np.log(ratio.clip(np.exp(-MAX_LOG_RATIO), np.exp(MAX_LOG_RATIO)))
+    return np.log(ratio.clip(np.exp(-MAX_LOG_RATIO), np.exp(MAX_LOG_RATIO)), out=ratio)
 
 
 def _regressors(total: Vector, long_run: Vector, origins: Indices) -> Matrix:

@@ -26,6 +26,10 @@ class Components:
         """Standardised variables have a variance of one each."""
         return self.eigenvalues / len(self.loadings)
 
+    @property
+    def cumulative(self) -> Vector:
+        return self.explained.cumsum().clip(max=1)
+
 
 def principal_components(data: Matrix, names: Sequence[str], count: int) -> Components:
     """`data` is finite and shaped (row, variable)."""

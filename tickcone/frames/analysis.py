@@ -1,0 +1,117 @@
+"""Quarterly trends and principal components."""
+
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from tickcone import limits
+from tickcone.errors import BadInput
+from tickcone.frames.arguments import DateLike, one_of, period_of, warn, whole_number
+from tickcone.frames.prices import Prices, series_of
+from tickcone.stats.pca import principal_components
+from tickcone.stats.quarters import quarters_of
+from tickcone.stats.readings import reading_of
+from tickcone.stats.window import Window, frequency_for
+
+
+def trend(
+    prices: Prices, start: DateLike | None = None, end: DateLike | None = None
+) -> pd.DataFrame:
+    """Fits a line through each calendar quarter's closes.
+
+    Args:
+        prices: Daily prices, in any layout that `fit` takes.
+        start: The first date to use. By default the first bar's.
+        end: The last date to use. By default the last bar's.
+
+    Returns:
+        A row for each ticker and `quarter`: its first and last bar (`start`, `end`), `bars`, the
+        line's `slope` per calendar day, `intercept`, `r2` and `direction`; the `change` from the
+        quarter before, and `total_return` with any dividends reinvested; whether the slope is
+        `beyond_noise`, and whether the quarter is `partial`.
+
+    Raises:
+        BadInput: The prices can't be read, or none lies in the period.
+
+    Example:
+        >>> tickcone.trend(prices, start="2024-01-01").quarter.unique().tolist()
+        ['2024Q1', '2024Q2']
+    """
+    first, last = period_of(start, end)
+    records = [
+        {"ticker": series.symbol, **quarter}
+        for series in series_of(prices)
+        for quarter in quarters_of(series, first, last)
+    ]
+    if not records:
+        raise BadInput("No bar lies between start and end. Widen the period.")
+    kinds = dict.fromkeys(("r2", "change", "total_return"), "float64")
+    return pd.DataFrame(records).astype(kinds | dict.fromkeys(("start", "end"), "datetime64[s]"))
+
+
+def pca(
+    prices: Prices,
+    components: int | None = None,
+    *,
+    start: DateLike | None = None,
+    end: DateLike | None = None,
+    frequency: Literal["auto", "daily", "weekly"] = "auto",
+    table: Literal["loadings", "scores"] = "loadings",
+) -> pd.DataFrame:
+    """Finds what moves several tickers together: the principal components of their log returns.
+
+    A ticker that doesn't span the period is left out with a warning.
+
+    Args:
+        prices: Daily prices of two or more tickers, in any layout that `fit` takes.
+        components: How many to find. By default 3, if there are so many tickers.
+        start: The first date. By default three years before the end.
+        end: The last date. By default the last on which most tickers still trade.
+        frequency: Of the returns. "auto" is weekly where the tickers close at different times.
+        table: Which table to return.
+
+    Returns:
+        For "loadings", a row for each `ticker` and `component`: its `loading`; the component's
+        `eigenvalue`, its `explained` and `cumulative` share of the variance, and its `reading` in
+        words; and the `frequency`. For "scores", each component's value on each `date`.
+
+    Raises:
+        BadInput: Fewer than two tickers have returns on common dates.
+
+    Example:
+        >>> tickcone.pca(prices, components=1)[["ticker", "component"]].values.tolist()
+        [['KO', 1], ['PEP', 1]]
+    """
+    one_of("frequency", frequency, ["auto", "daily", "weekly"])
+    one_of("table", table, ["loadings", "scores"])
+    tickers = series_of(prices)
+    window = Window.over(tickers, *period_of(start, end))
+    tickers = [series for series in tickers if series.symbol not in window.left_out]
+    if frequency == "auto":
+        frequency = frequency_for(series.calendar_name for series in tickers)
+    panel = window.panel({series.symbol: window.closes(series) for series in tickers}, frequency)
+    warn([f"{symbol} was left out. {reason}" for symbol, reason in panel.left_out.items()])
+    if components is not None:
+        components = whole_number("components", components, 1, limits.PCA_VARIABLES)
+    names = panel.names
+    found = principal_components(panel.returns, names, components or min(3, len(names)))
+    numbers = np.arange(1, len(found.eigenvalues) + 1)
+    if table == "scores":
+        scores = {f"component_{n}": found.scores[:, n - 1] for n in numbers}
+        return pd.DataFrame({"date": panel.dates, **scores})
+    by_component = {
+        "eigenvalue": found.eigenvalues,
+        "explained": found.explained,
+        "cumulative": found.cumulative,
+        "reading": np.array([reading_of(loadings, names) for loadings in found.loadings.T]),
+    }
+    return pd.DataFrame(
+        {
+            "ticker": names * len(numbers),
+            "component": numbers.repeat(len(names)),
+            "loading": found.loadings.T.ravel(),
+            **{name: values.repeat(len(names)) for name, values in by_component.items()},
+            "frequency": frequency,
+        }
+    )

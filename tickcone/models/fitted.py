@@ -1,0 +1,75 @@
+"""A model with all that it needs to forecast, as a file of its own."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+from zipfile import BadZipFile
+
+import numpy as np
+
+from tickcone.arrays import NamedArrays
+from tickcone.errors import BadInput
+from tickcone.models.history import usable_histories
+from tickcone.models.interface import FitOptions, Forecaster
+from tickcone.models.market import NO_MARKET, Market, market_of
+from tickcone.models.table import FORMAT, MODELS
+from tickcone.packing import pack, unpack
+from tickcone.prices.series import PriceSeries
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """`forecasters` has one for each of `symbols` or, if they were pooled, one for any ticker."""
+
+    kind: type[Forecaster]
+    options: FitOptions
+    symbols: Sequence[str]
+    forecasters: Sequence[Forecaster]
+    market: Market = NO_MARKET  # of `symbols`, up to the fit
+
+    def serving(self, symbol: str) -> Forecaster:
+        if self.kind.learns_from != "ticker":
+            return self.forecasters[0]
+        if symbol not in self.symbols:
+            raise BadInput(f"This {self.kind.title} was not fitted to {symbol}. Fit it again.")
+        return self.forecasters[self.symbols.index(symbol)]
+
+    def market_for(self, tickers: Sequence[PriceSeries]) -> Market:
+        """The market of the fit while it lasts, so that a ticker's forecast is the same alone.
+
+        For newer bars, it is that of the pool's tickers among these.
+        """
+        if self.kind.learns_from != "pool":
+            return NO_MARKET
+        pool = usable_histories(series for series in tickers if series.symbol in self.symbols)
+        newest = max(one.calendar.closing_moments(one.bars.date[-1:])[0] for one in tickers)
+        if len(pool) < len(self.symbols) and newest <= self.market.last_close:
+            return self.market
+        return market_of(list(pool.values()))
+
+    def to_bytes(self) -> bytes:
+        about = {"format": FORMAT, "model": self.kind.name, "symbols": self.symbols}
+        arrays = {name: np.asarray(value) for name, value in (about | vars(self.options)).items()}
+        arrays |= {f"market/{name}": array for name, array in vars(self.market).items()}
+        for number, forecaster in enumerate(self.forecasters):
+            arrays |= {f"{number}/{name}": one for name, one in forecaster.to_arrays().items()}
+        return pack(arrays)
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        try:
+            parts: dict[str, NamedArrays] = defaultdict(dict)
+            for path, array in unpack(data).items():
+                folder, _, name = path.rpartition("/")
+                parts[folder][name] = array
+            about = {name: array.tolist() for name, array in parts[""].items()}
+            if about["format"] > FORMAT or about["model"] not in MODELS:
+                raise BadInput("A newer tickcone saved this model. Upgrade, or fit it again.")
+            kind, symbols = MODELS[about["model"]], about["symbols"]
+            count = len(symbols) if kind.learns_from == "ticker" else 1
+            forecasters = [kind.from_arrays(parts[str(number)]) for number in range(count)]
+            options = FitOptions(about["seed"], about["loss"])
+            return cls(kind, options, symbols, forecasters, Market(**parts["market"]))
+        except (BadZipFile, EOFError, KeyError, TypeError, ValueError):
+            raise BadInput("The file is damaged, or is not a model that tickcone saved.") from None
