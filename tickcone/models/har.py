@@ -75,8 +75,8 @@ def _summed_variance(bars: Bars) -> tuple[Vector, Vector]:
 
 
 def _log_ratio(mean_variance: Matrix, long_run: Vector) -> Matrix:
-    ratio: Matrix = mean_variance / long_run[:, None]
-    return np.log(ratio.clip(np.exp(-MAX_LOG_RATIO), np.exp(MAX_LOG_RATIO)), out=ratio)
+    log_ratio: Matrix = np.log(np.maximum(mean_variance / long_run[:, None], 1e-12))
+    return log_ratio.clip(-MAX_LOG_RATIO, MAX_LOG_RATIO)
 
 
 def _regressors(total: Vector, long_run: Vector, origins: Indices) -> Matrix:
