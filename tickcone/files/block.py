@@ -7,9 +7,8 @@ import numpy as np
 from tickcone.arrays import Indices, Mask, Vector
 from tickcone.files.headings import NUMBERS, role_of
 from tickcone.files.layout import Places
-from tickcone.files.numbers import read_numbers
+from tickcone.files.numbers import read_numbers, read_ratios
 from tickcone.files.results import Decimal
-from tickcone.files.splits import read_ratios
 from tickcone.files.table import Table
 from tickcone.prices import currencies
 

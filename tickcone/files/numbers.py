@@ -85,6 +85,22 @@ def read_numbers(
     return Numbers(_values(column, groups, decimal), missing, marks)
 
 
+def read_ratios(column: Column, chosen: Decimal | None, usual: Decimal | None) -> Vector:
+    """New shares per old one, written as 4, 4:1, 4/1 or '4 for 1'."""
+    ratios = read_numbers(column, chosen, usual or "point").values
+    cells, codes = column.distinct()
+    parts = [
+        cell.lower().replace("-", " ").replace("for", ":").replace("/", ":").partition(":")
+        for cell in cells
+    ]
+    new, old = (
+        read_numbers(Column.of([part[side] for part in parts]), chosen, "point").values
+        for side in (0, 2)
+    )
+    written = np.divide(new, old, out=np.full(len(new), np.nan), where=old > 1e-9)
+    return np.where(np.isnan(ratios), written[codes], ratios)
+
+
 @lru_cache(maxsize=4096)
 def _spelling(shape: str) -> _Spelling | None:
     match = "0" in shape and _NUMBER.fullmatch(

@@ -10,8 +10,8 @@ from tickcone.errors import BadInput
 from tickcone.files.dates import Stamps
 from tickcone.files.headings import PRICES
 from tickcone.files.results import FileSeries, Skipped
-from tickcone.files.splits import Adjusted, Events, adjust
 from tickcone.files.trading_days import trading_days
+from tickcone.prices.adjustment import Adjusted, Events, adjust
 from tickcone.prices.bars import MAX_VOLUME, Bars
 
 

@@ -15,12 +15,12 @@ from app.services.prices.reconcile import (
     merged_actions,
     merged_bars,
     new_splits,
-    rescaled,
     rescaled_actions,
 )
 from app.services.series import Series
 from tickcone.errors import Conflict, ProviderError
 from tickcone.prices.bars import Action, Bars
+from tickcone.prices.scaling import rescaled
 from tickcone.prices.screening import Screened, screen
 
 _FALSE_JUMP = log(1.3)

@@ -5,9 +5,9 @@ import asyncio
 from app.schemas.common import PeriodQuery
 from app.schemas.prices import CorporateAction, CorporateActions, Price, PriceQuery, Prices
 from app.services.context import Context
-from app.services.prices.reconcile import rescaled
 from app.services.prices.store import plain_columns
 from app.services.series import Series, load_series
+from tickcone.prices.scaling import rescaled
 
 
 async def prices(ctx: Context, symbol: str, request: PriceQuery) -> Prices:

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from tickcone.arrays import Days, Mask, Vector
-from tickcone.prices.bars import MAX_VOLUME, Action, Bars
+from tickcone.prices.bars import Action, Bars
+from tickcone.prices.scaling import rescaled
 
 # Providers move an event by a day or two between answers.
 _SAME_EVENT = timedelta(days=5)
@@ -71,12 +72,6 @@ class Overlap:
         traded = (old > 0) & (new > 0)
         turnover = new[traded] / old[traded] * self.ratio[:_NEIGHBOURS][traded]
         return bool(traded.any()) and isclose(np.median(turnover), 1, rel_tol=0.05)
-
-
-def rescaled(bars: Bars, scale: Vector, *, volume_too: bool) -> Bars:
-    volume = (bars.volume / scale).round().clip(max=MAX_VOLUME) if volume_too else bars.volume
-    opens, highs, lows, closes = bars.values()[:4] * scale
-    return Bars(bars.date, opens, highs, lows, closes, volume)
 
 
 def rescaled_actions(actions: Sequence[Action], scale: Vector) -> list[Action]:
@@ -140,7 +135,7 @@ def adjusted_for_new_splits(
 
 def divided(bars: Bars, actions: Sequence[Action], split: float) -> tuple[Bars, list[Action]]:
     return (
-        rescaled(bars, np.full(len(bars), 1 / split), volume_too=True),
+        rescaled(bars, 1 / split, volume_too=True),
         rescaled_actions(actions, np.full(len(actions), 1 / split)),
     )
 

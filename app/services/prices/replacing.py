@@ -5,10 +5,11 @@ from math import isclose, log
 
 import numpy as np
 
-from app.services.prices.reconcile import Overlap, dates_of, rescaled, rescaled_actions
+from app.services.prices.reconcile import Overlap, dates_of, rescaled_actions
 from tickcone.arrays import Days, Vector
 from tickcone.errors import Conflict
 from tickcone.prices.bars import Action, Bars
+from tickcone.prices.scaling import rescaled
 
 # So many closes in a row that are off by one factor are no correction.
 _RUN = 5

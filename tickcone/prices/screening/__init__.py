@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tickcone.prices.bars import Action, Bars
+from tickcone.prices.scaling import log_moves, rescaled
 from tickcone.prices.screening.moves import HUGE, Moves
-from tickcone.prices.screening.scaling import log_moves, rescaled
 from tickcone.prices.screening.spikes import bad_prints
 from tickcone.prices.screening.splits import unadjusted_splits
 from tickcone.prices.screening.units import on_one_unit
@@ -36,7 +36,7 @@ def screen(bars: Bars, actions: Sequence[Action], stored: Bars) -> Screened:
 
     factors, notes = unadjusted_splits(Moves(series), splits, incoming)
     if (factors != 1).any():
-        series = rescaled(series, factors, factors)
+        series = rescaled(series, divisor=factors, volume_too=True)
     series, unit_notes = on_one_unit(Moves(series), trusted, incoming)
     reasons = bad_prints(Moves(series), incoming & ~trusted)
     incoming[list(reasons)] = False

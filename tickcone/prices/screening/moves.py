@@ -4,7 +4,7 @@ import numpy as np
 
 from tickcone.arrays import Indices, Mask, Matrix, Vector
 from tickcone.prices.bars import Bars
-from tickcone.prices.screening.scaling import log_moves
+from tickcone.prices.scaling import log_moves
 
 HUGE = float(np.log(1.8))
 _NEIGHBOURS = 10

@@ -6,8 +6,8 @@ import numpy as np
 
 from tickcone.arrays import Indices, Mask, Vector
 from tickcone.prices.bars import Action
+from tickcone.prices.scaling import products_after, split_name
 from tickcone.prices.screening.moves import Moves
-from tickcone.prices.screening.scaling import products_after, split_name
 
 _SMALLEST = np.log(1.15)
 _BARS_AFTER = 5

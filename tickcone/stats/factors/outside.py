@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from tickcone.arrays import Days, Moments, Vector
+from tickcone.prices.scaling import log_moves
 
 # Long enough for a company that reports once a year, but not for one that has stopped.
 FIGURE_LIFE = np.timedelta64(400, "D")
@@ -26,11 +27,7 @@ def relative_return(
     """
     total, count = np.zeros(len(close)), np.zeros(len(close))
     for peer_closed_at, peer_close in peers:
-        returns = _log_returns(as_known(closed_at, peer_closed_at, peer_close, PRICE_LIFE))
+        returns = log_moves(as_known(closed_at, peer_closed_at, peer_close, PRICE_LIFE))
         total += np.nan_to_num(returns)
         count += np.isfinite(returns)
-    return total / np.where(count > 0, count, np.nan) - _log_returns(close)
-
-
-def _log_returns(close: Vector) -> Vector:
-    return np.diff(np.log(np.where(close > 0, close, np.nan)), prepend=np.nan)
+    return total / np.where(count > 0, count, np.nan) - log_moves(close)

@@ -21,10 +21,16 @@ def products_after(ratios: Vector) -> Vector:
     return products.clip(1 / _MAX_FACTOR, _MAX_FACTOR)
 
 
-def rescaled(bars: Bars, price_divisor: Vector, volume_factor: Vector | float) -> Bars:
-    volume = np.round(bars.volume * volume_factor)
-    volume[volume > MAX_VOLUME] = np.nan
-    opening, high, low, close = bars.values()[:4] / price_divisor
+def rescaled(
+    bars: Bars, scale: Vector | float = 1, *, divisor: Vector | float = 1, volume_too: bool
+) -> Bars:
+    """Prices times `scale` and over `divisor`; with `volume_too`, volumes go the other way.
+
+    A split's ratio is a `divisor`, since multiplying by a third rounds twice.
+    """
+    volume = np.round(bars.volume * divisor / scale) if volume_too else bars.volume
+    volume = np.where(volume > MAX_VOLUME, np.nan, volume)
+    opening, high, low, close = bars.values()[:4] * scale / divisor
     return Bars(bars.date, opening, high, low, close, volume)
 
 

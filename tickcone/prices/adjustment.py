@@ -5,11 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tickcone.arrays import Days, Mask, Vector
-from tickcone.files.column import Column
-from tickcone.files.numbers import read_numbers
-from tickcone.files.results import Decimal
 from tickcone.prices.bars import Action, Bars
-from tickcone.prices.screening.scaling import log_moves, products_after, rescaled, split_name
+from tickcone.prices.scaling import log_moves, products_after, rescaled, split_name
 
 _UNMISTAKABLE = np.log(1.4)  # a smaller split can hide in a day's move
 _SMALL_SPLITS = np.array([5 / 4, 4 / 3, 3 / 2, 5 / 3])
@@ -30,25 +27,10 @@ class Events(NamedTuple):
     dividend: Vector
 
 
-def read_ratios(column: Column, chosen: Decimal | None, usual: Decimal | None) -> Vector:
-    """New shares per old one, written as 4, 4:1, 4/1 or '4 for 1'."""
-    ratios = read_numbers(column, chosen, usual or "point").values
-    cells, codes = column.distinct()
-    parts = [
-        cell.lower().replace("-", " ").replace("for", ":").replace("/", ":").partition(":")
-        for cell in cells
-    ]
-    new, old = (
-        read_numbers(Column.of([part[side] for part in parts]), chosen, "point").values
-        for side in (0, 2)
-    )
-    written = np.divide(new, old, out=np.full(len(new), np.nan), where=old > 1e-9)
-    return np.where(np.isnan(ratios), written[codes], ratios)
-
-
 def adjust(bars: Bars, adjusted_close: Vector, events: Events) -> Adjusted:
+    """Split-adjusted bars and their actions, from bars that may be raw or adjusted already."""
     falls = -log_moves(bars.close)
-    steps = _ratio_steps(bars.close, adjusted_close)
+    steps = log_moves(adjusted_close) + falls  # how much further the close fell than the adjusted
     dates, ratios, raw = _declared(bars.date, events, falls, steps)
     implied = _implied(falls, steps)
     # A declared split explains a step, even one that comes a day or two away from it.
@@ -71,13 +53,8 @@ def adjust(bars: Bars, adjusted_close: Vector, events: Events) -> Adjusted:
     ]
     if notes:
         factors = _later_splits(bars.date, dates[raw], ratios[raw])
-        bars = rescaled(bars, factors, factors)
+        bars = rescaled(bars, divisor=factors, volume_too=True)
     return Adjusted(bars, sorted(actions), notes)
-
-
-def _ratio_steps(close: Vector, adjusted_close: Vector) -> Vector:
-    """How much further the close fell than the adjusted close, in logs."""
-    return log_moves(adjusted_close) - log_moves(close)
 
 
 def _declared(
