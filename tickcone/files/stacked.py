@@ -27,7 +27,7 @@ def rows_by_ticker(
     owners[list(spelled)] = [symbols[found] for found in spelled.values()]
     owners = owners[codes]
     skips.drop((owners < 0) & ~priced, "The row has no closing price.")
-    skips.drop(owners < 0, "The ticker{} can't be spelled as a Yahoo symbol.", column)
+    skips.drop(owners < 0, "The ticker{} is not a symbol such as AAPL or VOD.L.", column)
     rows = np.flatnonzero(skips.usable)
     rows = rows[np.argsort(owners[rows], kind="stable")]
     # The last, empty group stands for the tickers that were dropped, so that a lone survivor

@@ -9,7 +9,7 @@ from tickcone.files.headings import role_of
 from tickcone.files.results import Skipped
 from tickcone.files.table import split_rows
 from tickcone.files.text import read_sheets
-from tickcone.prices.spellings import symbol_or_none, yahoo_symbol
+from tickcone.prices.spellings import standard_symbol, symbol_or_none
 
 _ENTRIES = 20 * limits.SYMBOLS  # repeats and mistakes included
 _SECTION = re.compile(r"###[^,]*,?")
@@ -31,7 +31,7 @@ class TickerList:
 
 
 def read_ticker_list(data: bytes) -> TickerList:
-    """The distinct symbols in Yahoo's spelling, in the file's order. There is at least one."""
+    """The distinct symbols in standard spelling, in the file's order. There is at least one."""
     sheets = read_sheets(data)
     symbols: dict[str, None] = {}
     skipped = []
@@ -59,7 +59,7 @@ def _symbol(entry: str) -> str:
         raise BadInput(f"{entry[:40]!r} is a number. Add its exchange's suffix, as in 7203.T.")
     if entry.upper() in ("", "TOTAL"):
         raise BadInput("The row has no symbol.")
-    return yahoo_symbol(entry)
+    return standard_symbol(entry)
 
 
 def _rows(lines: list[str]) -> list[_Row]:
@@ -139,7 +139,7 @@ def _column(rows: list[_Row], place: int, exchange: int | None) -> list[tuple[in
 
 
 def _placed(entry: str, market: str) -> str:
-    """A bare code with its exchange. One that has a suffix is already Yahoo's."""
+    """A bare code with its exchange. One that has a suffix is already standard."""
     exchange = "".join(market.upper().replace("NEW YORK", "NYSE").split()[:1])
     is_bare = re.fullmatch(r"[\w&/-]+(\.[ABC]?)?", entry) and not entry.endswith("-USD")
     # Nasdaq's directory names each US exchange by one letter.

@@ -1,4 +1,4 @@
-"""Other services' spellings of a ticker, turned into Yahoo's."""
+"""Other services' spellings of a ticker, turned into the standard one."""
 
 import re
 
@@ -6,7 +6,7 @@ from tickcone.errors import BadInput
 from tickcone.prices.currencies import CODES
 from tickcone.prices.symbols import parse_symbol
 
-# Each Yahoo suffix, and what TradingView, Google Finance and brokers call that exchange.
+# Each standard suffix, and what TradingView, Google Finance and brokers call that exchange.
 _EXCHANGES = {
     "": "NASDAQ NYSE AMEX ARCA NYSEARCA NYSEAMERICAN NYSEMKT BATS CBOE OTC OTCMKTS MUTF US "
     "XNAS XNYS ARCX NASDAQGS NASDAQGM NASDAQCM NMS NGM NCM NYQ PCX ASE BTS PNK",
@@ -67,7 +67,7 @@ _PAIR_MARKETS = {"FX", "FX_IDC", "OANDA", "FOREXCOM", "CURRENCY"}
 _PAIR_MARKETS |= {"COINBASE", "BITSTAMP", "KRAKEN", "BINANCE", "BITFINEX", "GEMINI", "CRYPTO"}
 
 
-def yahoo_symbol(text: str) -> str:
+def standard_symbol(text: str) -> str:
     """Raises BadInput for what is no symbol, or one on an exchange that we can't place."""
     if not text.isascii():
         return parse_symbol(text)
@@ -90,7 +90,7 @@ def yahoo_symbol(text: str) -> str:
 
 def symbol_or_none(text: str) -> str | None:
     try:
-        return yahoo_symbol(text)
+        return standard_symbol(text)
     except BadInput:
         return None
 
@@ -103,8 +103,8 @@ def _listed(exchange: str, code: str) -> str:
     if exchange in _PAIR_MARKETS and code[-3:] in CODES and code[:3] not in ("XAU", "XAG"):
         return _pair(code[:-3], code[-3:])
     raise BadInput(
-        f"Yahoo's symbol for {code[:24]!r} on the exchange {exchange[:24]!r} is not known. "
-        "Write it as Yahoo does, as in MC.PA or BTC-USD."
+        f"The symbol for {code[:24]!r} on the exchange {exchange[:24]!r} is not known. "
+        "Write it with its market's suffix, as in MC.PA or BTC-USD."
     )
 
 

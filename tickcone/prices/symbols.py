@@ -7,7 +7,7 @@ from tickcone.errors import BadInput
 MAX_LENGTH = 24
 SIMULATED_PREFIX = "SIM-"
 
-# Symbols enter Yahoo's URLs unescaped, so nothing that means something in a path may pass.
+# Symbols enter providers' URLs unescaped, so nothing that means something in a path may pass.
 _SYMBOL = re.compile(r"\^?[A-Z0-9][A-Z0-9.=&_-]*")
 
 
