@@ -12,7 +12,7 @@ from tickcone.files.headings import read_heading, role_of
 from tickcone.files.numbers import evident_decimal, is_number
 from tickcone.files.results import Decimal
 from tickcone.files.table import SEPARATORS, split_rows
-from tickcone.files.text import HEAD_LINES
+from tickcone.files.text import HEAD_LINES, encoding_advice
 
 _HEADER_ROWS = 3  # pandas writes the fields, the tickers and the index's name
 _SAMPLE_ROWS = 60
@@ -55,6 +55,7 @@ def find_header(lines: list[str]) -> Header:
     raise BadInput(
         f"No row with a date and a price was found; the file starts with {first[:60]!r}. "
         "A price file needs a column of dates and one of closes, as in 'Date,Close'."
+        + encoding_advice(first[:60])
     )
 
 

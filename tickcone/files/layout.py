@@ -9,6 +9,7 @@ from tickcone.files.header import Header, Row
 from tickcone.files.headings import NUMBERS, PRICES, read_heading, role_of, split_heading
 from tickcone.files.numbers import is_number
 from tickcone.files.results import Options
+from tickcone.files.text import encoding_advice
 from tickcone.files.unlabelled import infer_places
 from tickcone.prices.spellings import symbol_or_none
 
@@ -106,6 +107,7 @@ def _by_fields(header: Header, fields: Row, options: Options) -> Layout:
             return Layout(fields, {None: inferred | places}, _explained(inferred))
         raise BadInput(
             f"None of the columns {_listed(fields)} is the closing price. Head that column 'Close'."
+            + encoding_advice(_listed(fields))
         )
     if places.get("name") in _numeric(header):  # row numbers, or a vendor's own code
         del places["name"]
@@ -193,6 +195,7 @@ def _by_values(header: Header, labels: Row, options: Options) -> Layout:
         raise BadInput(
             f"{found}, and the numbers don't show which column is the close. Put a header such as "
             "'Date,Open,High,Low,Close,Volume' on top, or a ticker above each column of closes."
+            + encoding_advice(_listed(labels))
         )
     notes = _explained(places)
     for place, cell in enumerate(header.sample[0][: numeric[0]]):

@@ -12,7 +12,7 @@ from tickcone.files.layout import Layout, check_ticker_count, find_layout
 from tickcone.files.results import DateOrder, Decimal, FileSeries, Options, PriceFile, Skipped
 from tickcone.files.series import build_series
 from tickcone.files.sheet import SheetReader
-from tickcone.files.text import Sheet, read_sheets
+from tickcone.files.text import NAME_ENCODING, Sheet, check_encoding, read_sheets
 from tickcone.files.trading_days import parse_zone, refuse_sparse
 from tickcone.prices.spellings import symbol_or_none
 
@@ -36,7 +36,9 @@ def read_price_file(
 ) -> PriceFile:
     """Every series in the file or, given `symbol`, exactly one. No series is empty."""
     options = Options(date_order, decimal, parse_zone(timezone) if timezone else None)
-    file = _read_book(read_sheets(data, encoding), options)
+    if encoding:
+        check_encoding(encoding)
+    file = _read_book(read_sheets(data, encoding, NAME_ENCODING), options)
     if symbol is not None:
         file = _pick(file, symbol)
     series = [one for one in file.series if len(one.bars)]

@@ -1,23 +1,30 @@
 """An upload as lines of text, whether it was a text file or a workbook."""
 
+import codecs
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
-from charset_normalizer import from_bytes
+import chardet
 
 from tickcone import limits
 from tickcone.errors import BadInput, TooLarge
 from tickcone.files.workbook import workbook_texts
 
+NAME_ENCODING = " If the file is in another encoding, name it: encoding=cp1252, cp1251 or the like."
 HEAD_LINES = 500  # titles and headers must end within this many lines
 _LINE_LENGTH = 4 * limits.MIB
+_PADDING = b"\0\x1a"  # left at the end by old programs
 _PLAIN = dict.fromkeys("\0\x1a\ufeff\u200b\u200e\u200f", "")
 _PLAIN |= dict(zip("０１２３４５６７８９．－", "0123456789.-", strict=True))
 _QUOTED_LINES = 30
 _QUOTED_CELL = re.compile(r'(?<![^,;\t|])"(?:[^"]|"")*+"(?![^,;\t|])')
 
-# Left to choose among all code pages, the library misreads short files and is slow on long ones.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "gbk"]
+# A price file has too few letters to tell all code pages apart, so the rest must be named.
+_DETECTED = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_DETECTED += ["cp1252", "gb18030"]
+# Python's codecs for host names and source code, of which some take hours over a large file.
+_NOT_FOR_FILES = {"idna", "punycode", "unicode-escape", "raw-unicode-escape"}
 
 
 class Sheet(NamedTuple):
@@ -27,22 +34,44 @@ class Sheet(NamedTuple):
     lines: list[str]
 
 
-def read_sheets(data: bytes, encoding: str | None = None) -> list[Sheet]:
+def read_sheets(data: bytes, encoding: str | None = None, advice: str = "") -> list[Sheet]:
+    """`advice` ends the refusal of bytes that don't decode."""
     if len(data) > limits.UPLOAD_BYTES:
         raise TooLarge(f"The file is over {limits.UPLOAD_BYTES // limits.MIB} MiB. Split it.")
     if data.startswith(b"PK\x03\x04"):
         return [Sheet(name, _lines(text)) for name, text in workbook_texts(data)]
-    matches = from_bytes(data, cp_isolation=[encoding] if encoding else _ENCODINGS, threshold=1.0)
-    # The library's ranking can put "â‚¬5" above "€5", though bytes are not UTF-8 by chance.
-    decoded = next(
-        (m for m in matches if m.encoding == "utf_8" and "\0" not in str(m)), matches.best()
+    return [Sheet(None, _lines(_decode(data, encoding, advice)))]
+
+
+def check_encoding(name: str) -> None:
+    with suppress(LookupError, ValueError):
+        if codecs.lookup(name).name not in _NOT_FOR_FILES and "0".encode(name):
+            return
+    raise BadInput(f"encoding={name[:40]!r} is unknown. Use a name such as utf-8 or cp1251.")
+
+
+def _decode(data: bytes, encoding: str | None, advice: str) -> str:
+    with suppress(UnicodeError):
+        if name := encoding or _detect(data):
+            return data.decode(name)
+    raise BadInput(
+        f"The file is neither text in {encoding or 'UTF-8, UTF-16, Windows-1252 or GBK'}, nor an "
+        f"xlsx workbook. Unpack it if it is compressed, or save it as 'CSV UTF-8' or xlsx.{advice}"
     )
-    if decoded is None or "\0\0\0" in str(decoded)[:1000].rstrip("\0"):
-        raise BadInput(
-            "The file is neither text in UTF-8, UTF-16, Windows-1252 or GBK, nor an xlsx workbook. "
-            "Unpack it if it is compressed, or save it as 'CSV UTF-8' or xlsx."
-        )
-    return [Sheet(None, _lines(str(decoded)))]
+
+
+def _detect(data: bytes) -> str | None:
+    return chardet.detect(
+        data.rstrip(_PADDING),
+        include_encodings=_DETECTED,
+        max_bytes=limits.UPLOAD_BYTES,
+        no_match_encoding="gb18030",  # which also keeps a Shift JIS file's cells apart
+    )["encoding"]
+
+
+def encoding_advice(quoted: str) -> str:
+    """For a refusal that quotes the file's words, which a wrong encoding may have garbled."""
+    return "" if quoted.isascii() else NAME_ENCODING
 
 
 def check_row_count(rows: int) -> None:

@@ -25,6 +25,7 @@ const readingOptions = () => ({
     "Decimal mark",
     select([DETECT, ["point", "Point: 1,234.5"], ["comma", "Comma: 1.234,5"]]),
   ],
+  encoding: ["Text encoding", el("input", { placeholder: "cp1251 or shift_jis" })],
   timezone: ["Exchange's time zone", el("input", { placeholder: "America/New_York" })],
   currency: ["Currency", el("input", { placeholder: "USD, or GBp for pence" })],
 });
