@@ -2,8 +2,11 @@
 
 A cell's shape is its text with every digit made 0. A column has few shapes, so patterns are
 matched once for each shape, and the digits of all its cells are then picked out by position.
+pandas is no substitute: it takes a misplaced thousands mark for a right one, can't tell a short row
+from empty cells, and is slower on text such as $1,234.50 or 31.01.2024.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -22,6 +25,11 @@ _MOST_SHAPES = 2000  # weekdays and months by name make a few hundred; only junk
 
 def pack(cells: Iterable[str]) -> bytes:
     return ("\0".join(cells) + "\0").encode(errors="replace")
+
+
+def shape_of(cell: str) -> str:
+    """The cell's shape, or none if it is too long to be a value."""
+    return re.sub("[1-9]", "0", cell) if len(cell) < _LONGEST_VALUE else ""
 
 
 class Column:

@@ -8,14 +8,14 @@ from tickcone.files.column import Column
 from tickcone.files.results import DateOrder
 
 _LONG_WEEKEND = 5
-_ENOUGH_GAPS = 12
+ENOUGH_GAPS = 12  # to judge the spacing of dates by
 
 
 def choose_reading(column: Column, readings: dict[DateOrder, Vector]) -> Vector:
     """Of the days that each order gives (NaN where it gives none), the ones that were meant."""
     counts = {order: int(np.isfinite(days).sum()) for order, days in readings.items()}
     fullest = [order for order in readings if counts[order] == max(counts.values())]
-    best, *rivals = sorted(fullest, key=lambda order: _gaps(readings[order]).max(initial=0))
+    best, *rivals = sorted(fullest, key=lambda order: day_gaps(readings[order]).max(initial=0))
     days = readings[best]
     if best != "ymd" and not rivals:
         _refuse_mixture(column, days, readings["mdy" if best == "dmy" else "dmy"])
@@ -29,16 +29,16 @@ def choose_reading(column: Column, readings: dict[DateOrder, Vector]) -> Vector:
     return days
 
 
-def _gaps(days: Vector) -> Vector:
+def day_gaps(days: Vector) -> Vector:
     gaps = np.diff(np.sort(days[np.isfinite(days)]))
     return gaps[gaps > 0]
 
 
 def _clearly_closer(days: Vector, rival: Vector) -> bool:
-    gaps = _gaps(days)
-    if not len(gaps) or _gaps(rival).max(initial=0) < 2 * gaps.max():
+    gaps = day_gaps(days)
+    if not len(gaps) or day_gaps(rival).max(initial=0) < 2 * gaps.max():
         return False
-    if len(gaps) >= _ENOUGH_GAPS:
+    if len(gaps) >= ENOUGH_GAPS:
         return True
     # The firsts of some months, read the other way, are consecutive days of January.
     dates = rival[np.isfinite(rival)].astype("datetime64[D]")

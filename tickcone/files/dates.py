@@ -8,7 +8,7 @@ from typing import get_args
 import numpy as np
 
 from tickcone.arrays import Indices, Mask, Vector
-from tickcone.files.column import Column
+from tickcone.files.column import Column, shape_of
 from tickcone.files.date_order import choose_reading
 from tickcone.files.date_spellings import DateSpelling, Part, date_spelling
 from tickcone.files.numbers import read_numbers
@@ -17,6 +17,7 @@ from tickcone.files.results import DateOrder
 DAY = 86_400
 _FIRST, _END = np.array(["1800", "2200"], "datetime64[D]").astype(float)
 _SPREADSHEET_1970 = 25_569
+_UNIX_UNITS = [1e10, 1e13, 1e16]  # from each on, a count is in a thousandth of the unit before
 _COUNT = re.compile(r"\s*-?(0+)(?:\.0+)?(?:[eE]\+?0+)?\s*")
 _PLAUSIBLE_DIGITS = re.compile(r"(19|20)\d\d[01]\d[0-3]\d(\d{4}|\d{6})?|(1\d|[3-9])\d{8}(\d{3})*")
 
@@ -38,7 +39,7 @@ def is_date(cell: str) -> bool:
     """Whether a cell looks like a date even with no heading to say so."""
     if cell.replace(".", "", 1).isdecimal():
         return bool(_PLAUSIBLE_DIGITS.fullmatch(cell))
-    return len(cell) < 80 and date_spelling(re.sub("[1-9]", "0", cell)) is not None
+    return date_spelling(shape_of(cell)) is not None
 
 
 def read_stamps(column: Column, order: DateOrder | None) -> Stamps:
@@ -80,11 +81,11 @@ def _counted(counts: Vector) -> Stamps:
     if size < 100_000:
         days = np.where(counts > 10_000, counts - _SPREADSHEET_1970, np.nan)
         return Stamps(np.round(days * DAY), np.full(len(counts), np.nan))
-    unit = 1000.0 ** np.searchsorted([1e10, 1e13, 1e16], size)
+    unit = 1000.0 ** np.searchsorted(_UNIX_UNITS, size)
     # Some vendors change from seconds to milliseconds, or on to microseconds, part of the way.
     seconds = counts / unit
     if size / unit > 1e9:
-        seconds = counts / 1000.0 ** np.searchsorted([1e10, 1e13, 1e16], np.abs(counts))
+        seconds = counts / 1000.0 ** np.searchsorted(_UNIX_UNITS, np.abs(counts))
         seconds[np.abs(counts) < 100_000] = np.nan
     return Stamps(np.floor(seconds), np.zeros(len(counts)))
 

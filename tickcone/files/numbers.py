@@ -9,7 +9,7 @@ import numpy as np
 
 from tickcone.arrays import Indices, Mask, Vector
 from tickcone.errors import BadInput
-from tickcone.files.column import Column
+from tickcone.files.column import Column, shape_of
 from tickcone.files.results import Decimal
 from tickcone.prices import currencies
 
@@ -56,7 +56,7 @@ _Group = tuple[str, Indices, _Spelling]
 
 
 def is_number(cell: str) -> bool:
-    return len(cell) < 80 and _spelling(re.sub("[1-9]", "0", cell)) is not None
+    return _spelling(shape_of(cell)) is not None
 
 
 def evident_decimal(column: Column) -> Decimal | None:
@@ -181,7 +181,6 @@ def _magnitudes(column: Column, shape: str, rows: Indices, places: list[int]) ->
         return digits / 10.0 ** len(text.partition(".")[2])
     characters = column.characters(shape, rows, places)
     characters[characters == ord(",")] = ord(".")
-    texts = characters.view(f"S{len(places)}").ravel().tolist()
-    parsed = np.fromiter(map(float, texts), float, len(rows))
+    parsed = characters.view(f"S{len(places)}").ravel().astype(float)
     parsed[(parsed > _LARGEST) | ((parsed > 0) & (parsed < 1 / _LARGEST))] = np.nan
     return parsed

@@ -14,11 +14,10 @@ from tickcone.files.headings import NUMBERS, role_of
 from tickcone.files.layout import Layout, Places
 from tickcone.files.results import Options
 from tickcone.files.series import Rows
-from tickcone.files.skips import Skips
+from tickcone.files.skips import NO_CLOSE, Skips
 from tickcone.files.stacked import rows_by_ticker
 from tickcone.files.table import read_table
 
-_NO_CLOSE = "The row has no closing price."
 _HEADERS_CHECKED = 20_000
 _WIDE_PRICES = 10_000_000  # more than fit in an upload, unless they have very few digits
 
@@ -75,13 +74,13 @@ class SheetReader:
                 first = np.flatnonzero(self.skips.usable)[:1]
                 self.skips.report(first, "The ticker's column has no prices.", symbol=symbol)
             yield self._rows(symbol, rows, block, places)
-        self.skips.drop(empty, _NO_CLOSE)
+        self.skips.drop(empty, NO_CLOSE)
 
     def _rows(self, symbol: str | None, rows: Indices, block: Block, places: Places) -> Rows:
         unpriced = rows[np.isnan(block.close.values[rows])]
         if len(unpriced):
             missing = block.close.missing[unpriced]
-            self.skips.report(unpriced[missing], _NO_CLOSE, symbol=symbol)
+            self.skips.report(unpriced[missing], NO_CLOSE, symbol=symbol)
             reason = "The close{} is not a number in this column's format."
             self.skips.report(unpriced[~missing], reason, block.closes, symbol)
         heading = "".join(self.layout.headings[places["close"] : places["close"] + 1])

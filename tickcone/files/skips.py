@@ -7,6 +7,7 @@ from tickcone.files.column import Column
 from tickcone.files.results import Skipped
 from tickcone.files.text import check_row_count
 
+NO_CLOSE = "The row has no closing price."
 _QUOTED_ROWS = 1000  # past this many, skipped rows share one reason, to save memory
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from tickcone.arrays import Indices, Mask
 from tickcone.files.column import Column
 from tickcone.files.layout import check_ticker_count
-from tickcone.files.skips import Skips
+from tickcone.files.skips import NO_CLOSE, Skips
 from tickcone.prices.spellings import symbol_or_none
 
 
@@ -26,7 +26,7 @@ def rows_by_ticker(
     owners = np.full(len(cells), -1)
     owners[list(spelled)] = [symbols[found] for found in spelled.values()]
     owners = owners[codes]
-    skips.drop((owners < 0) & ~priced, "The row has no closing price.")
+    skips.drop((owners < 0) & ~priced, NO_CLOSE)
     skips.drop(owners < 0, "The ticker{} is not a symbol such as AAPL or VOD.L.", column)
     rows = np.flatnonzero(skips.usable)
     rows = rows[np.argsort(owners[rows], kind="stable")]

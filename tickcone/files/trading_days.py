@@ -6,12 +6,12 @@ import numpy as np
 
 from tickcone.arrays import Days, Vector
 from tickcone.errors import BadInput
+from tickcone.files.date_order import ENOUGH_GAPS, day_gaps
 from tickcone.files.dates import DAY, Stamps
 
 _HOUR = 3600
 # Hours in UTC that are midnight or the open in the east, and trading hours in the west.
 _DOUBTFUL_HOURS = [13, 14, 15, 16, 17, 18.5, 21]
-_ENOUGH_GAPS = 12
 _PERIODS = np.array([7, 30.5, 91, 365])
 _SPACINGS = {5: "weekly", 25: "monthly", 80: "quarterly", 300: "yearly"}
 
@@ -39,15 +39,14 @@ def trading_days(stamps: Stamps, zone: ZoneInfo | None) -> Days:
 
 
 def refuse_sparse(days: Days) -> None:
-    gaps = np.diff(np.sort(days.astype(np.int64)))
-    gaps = gaps[gaps > 0]
+    gaps = day_gaps(days.astype(float))
     # Even a thinly traded share has some days in a row.
     if len(gaps) < 2 or np.mean(gaps < min(_SPACINGS)) > 1 / 3:
         return
     gap = np.median(gaps)
     # A few dates at odd distances are corrections to single days.
     regular = np.abs(gaps[:, None] / _PERIODS - 1) < 0.1
-    if len(gaps) < _ENOUGH_GAPS and regular.mean(axis=0).max() < 0.6:
+    if len(gaps) < ENOUGH_GAPS and regular.mean(axis=0).max() < 0.6:
         return
     spacing = _SPACINGS[max(least for least in _SPACINGS if least <= gap)]
     raise BadInput(
