@@ -62,13 +62,24 @@ def read_table(
     widths: list[int] = []
     step = max(_CHUNK_CELLS // width, 50)
     for first in range(0, len(filled), step):
-        rows = split_rows([lines[at] for at in filled[first : first + step]], separator)
-        widths += [width if len(row) == width else _fit(row, width) for row in rows]
-        cells = list(chain.from_iterable(rows))
+        chunk = [lines[at] for at in filled[first : first + step]]
+        cells, counts = _rectangle(chunk, separator, width)
+        widths += counts
         for place, column in pieces.items():
             column.append(pack(cells[place::width]))
     packed = {place: b"".join(column) for place, column in pieces.items()}
     return Table(np.array(filled, np.intp) + 1, np.array(widths, np.intp), packed)
+
+
+def _rectangle(lines: list[str], separator: str, width: int) -> tuple[list[str], list[int]]:
+    """`width` cells of each line, in one list, and how many each line really had."""
+    text = separator.join(lines)
+    is_plain = " " not in separator and '"' not in text
+    if is_plain and {line.count(separator) for line in lines} == {width - 1}:
+        return text.split(separator), [width] * len(lines)  # much faster than line by line
+    rows = split_rows(lines, separator)
+    counts = [width if len(row) == width else _fit(row, width) for row in rows]
+    return list(chain.from_iterable(rows)), counts
 
 
 def _fit(row: list[str], width: int) -> int:
