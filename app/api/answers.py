@@ -2,37 +2,25 @@
 
 import asyncio
 from hashlib import blake2b
-from typing import Any
 
 from fastapi import Response
 from pydantic import BaseModel
 
-from app.api.problems import documented
-from app.schemas.common import Report, TableQuery
+from app.api.options import Format
+from app.schemas.common import Report
 from app.schemas.csv_text import to_csv
 from app.schemas.jobs import Job
+from app.services.context import Context
+from app.services.jobs.queue import wait_for
 
 CSV = "text/csv; charset=utf-8"
-Responses = dict[int | str, dict[str, Any]]
 
 
-def table_responses(*errors: int) -> Responses:
-    return {200: {"content": {"text/csv": {"schema": {"type": "string"}}}}, **documented(*errors)}
-
-
-def job_responses(*errors: int) -> Responses:
-    return {
-        200: {"description": "The job ended within `wait`, whether it succeeded or failed"},
-        202: {"model": Job, "description": "The job is queued or running; follow `Location`"},
-        **documented(*errors),
-    }
-
-
-async def render(report: Report, request: TableQuery, *, cacheable: bool = True) -> Response:
+async def render(report: Report, format: Format, *, cacheable: bool = True) -> Response:
     """An answer with an ETag is served again from memory until something is written."""
 
     def respond() -> Response:
-        if request.format == "csv":
+        if format == "csv":
             response = Response(to_csv(report.table()), media_type=CSV)
         else:
             response = as_json(report)
@@ -53,6 +41,8 @@ def job_answer(job: Job) -> Response:
     return as_json(job, 200 if job.ended else 202, f"/jobs/{job.id}")
 
 
-def started(job: Job, wait: float) -> Response:
+async def started(ctx: Context, job: Job, wait: float) -> Response:
     """A caller who didn't ask to wait gets 202, however quick the worker was."""
-    return job_answer(job) if wait else as_json(job, 202, f"/jobs/{job.id}")
+    if not wait:
+        return as_json(job, 202, f"/jobs/{job.id}")
+    return job_answer(await wait_for(ctx, job.id, wait))

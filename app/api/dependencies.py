@@ -2,15 +2,13 @@
 
 from typing import Annotated, Any
 
-from fastapi import Depends, Path, Request
-from pydantic import AfterValidator
+from fastapi import Depends, Request
 from starlette.datastructures import UploadFile
 
 from app.api.guard import too_large
 from app.services.context import Context
 from tickcone import limits
 from tickcone.errors import BadInput
-from tickcone.prices.symbols import parse_symbol
 
 
 async def _context(request: Request) -> Context:
@@ -18,14 +16,7 @@ async def _context(request: Request) -> Context:
     return context
 
 
-async def _may_write(request: Request) -> bool:
-    return bool(request.scope["may_write"])
-
-
 Ctx = Annotated[Context, Depends(_context)]
-MayWrite = Annotated[bool, Depends(_may_write)]
-Sym = Annotated[str, AfterValidator(parse_symbol), Path(examples=["AAPL"])]
-Id = Annotated[int, Path(ge=0, lt=2**63, examples=[1])]
 
 
 async def uploaded_file(request: Request) -> bytes:

@@ -8,8 +8,8 @@ from app.api.answer_cache import AnswerCache
 from app.api.guard import Guard
 from app.api.observe import Observe, latency_histogram
 from app.api.pages import add_pages
-from app.api.problems import documented, handle_errors
-from app.api.routes import ROUTERS
+from app.api.problems import handle_errors
+from app.api.routes import add_routes
 from app.services.context import Context
 from tickcone import __version__
 
@@ -33,7 +33,6 @@ def create_app(ctx: Context, *, needs_key: bool) -> ASGIApp:
     app.state.context = ctx
     app.state.latency = latency_histogram()
     handle_errors(app)
-    for router in ROUTERS:
-        app.include_router(router, responses=documented(401, 403, 422, 503))
+    add_routes(app)
     add_pages(app)
     return Observe(Guard(AnswerCache(app, ctx), ctx, needs_key), app.state.latency)

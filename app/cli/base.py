@@ -1,26 +1,21 @@
-"""What all commands share: options, and the way from an operation to output and an exit code."""
+"""What all commands share: the way from an operation to output and an exit code."""
 
 import sys
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Collection, Coroutine
+from dataclasses import dataclass
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
 
-from tickcone import __version__, errors
+from app.cli.wording import printable
+from app.operations.declaration import Operation
+from tickcone import errors, limits
 
 if TYPE_CHECKING:
     from app.schemas.common import Report
     from app.services.context import Context
-
-cli = typer.Typer(
-    help="Daily prices, quarterly trends, PCA, and forecast ranges with their evidence.",
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-
-Answer = TypeVar("Answer", bound="Report")
 
 FAILED = 1
 _EXIT_CODES = {errors.BadInput: 2, errors.TooLarge: 2, errors.NotFound: 3, errors.Conflict: 4}
@@ -33,37 +28,48 @@ class Format(StrEnum):
 
 
 Output = Annotated[Format, typer.Option("--format", "-f", help="json and csv are the API's.")]
-Start = Annotated[str | None, typer.Option(metavar="DATE", help="The first date, inclusive.")]
-End = Annotated[str | None, typer.Option(metavar="DATE", help="The last date, inclusive.")]
-Symbols = Annotated[list[str] | None, typer.Argument(help="By default, the whole watchlist.")]
-Tickers = Annotated[
-    str | None, typer.Option(metavar="A,B", help="By default, the whole watchlist.")
-]
-Replace = Annotated[bool, typer.Option("--replace", help="Overrule stored bars that disagree.")]
-Screen = Annotated[bool, typer.Option(help="Hold back bad prints and mend unit flips.")]
 
 
-def _show_version(asked: bool) -> None:
-    if asked:
-        print(__version__)
-        raise typer.Exit
+@dataclass
+class Invocation:
+    """One use of a command."""
+
+    operation: Operation
+    options: dict[str, Any]  # by the request's field, and None where the user gave none
+    output: Format
+
+    def request(self) -> Any:
+        """The operation's request, if it takes one."""
+        model = self.operation.request_model
+        given = {name: value for name, value in self.options.items() if value is not None}
+        return model.model_validate(given) if model else None
+
+    def answer(self, work: Callable[["Context"], Awaitable["Report | None"]]) -> None:
+        """Runs `work` on the configured database, and prints its report."""
+        fields = {*self.options, "format"}
+
+        async def main() -> None:
+            from app.cli.tables import show
+            from app.services.context import open_context
+            from app.settings import load_settings
+
+            async with open_context(load_settings()) as ctx:
+                report = await work(ctx)
+            if report:
+                show(report, self.output, fields)
+                if report.has_failures():
+                    raise typer.Exit(FAILED)
+
+        run_async(main, fields=fields)
 
 
-@cli.callback()
-def _options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
-    ] = False,
+def run_async(
+    main: Callable[[], Coroutine[Any, Any, None]],
+    *,
+    quiet: bool = True,
+    fields: Collection[str] = (),
 ) -> None:
-    pass
-
-
-def given(**options: object) -> dict[str, Any]:
-    """Only the options that the user set, so that defaults stay in the request models."""
-    return {name: value for name, value in options.items() if value is not None}
-
-
-def run_async(main: Callable[[], Coroutine[Any, Any, None]], *, quiet: bool = True) -> None:
+    """`fields` are those of the command's options that an error's remedy may name."""
     import asyncio
     import logging
     from importlib.util import find_spec
@@ -82,30 +88,24 @@ def run_async(main: Callable[[], Coroutine[Any, Any, None]], *, quiet: bool = Tr
     try:
         run(main())
     except ValidationError as error:
-        fail(describe_faults(error.errors()), _EXIT_CODES[errors.BadInput])
+        _fail(describe_faults(error.errors()), fields, _EXIT_CODES[errors.BadInput])
     except errors.TickconeError as error:
-        fail(str(error), _EXIT_CODES.get(type(error), FAILED))
+        _fail(str(error), fields, _EXIT_CODES.get(type(error), FAILED))
 
 
-def fail(message: str, code: int = FAILED) -> None:
-    from app.cli.tables import printable
-
-    print(f"Error: {printable(message)}", file=sys.stderr)
+def _fail(message: str, fields: Collection[str], code: int) -> NoReturn:
+    print(f"Error: {printable(message, fields)}", file=sys.stderr)
     raise typer.Exit(code)
 
 
-def answer(operation: Callable[["Context"], Awaitable[Answer]], output: Format) -> Answer:
-    """Runs the operation on the configured database, and prints its report."""
-    reports = []
-
-    async def main() -> None:
-        from app.cli.tables import show
-        from app.services.context import open_context
-        from app.settings import load_settings
-
-        async with open_context(load_settings()) as ctx:
-            reports.append(await operation(ctx))
-        show(reports[0], output)
-
-    run_async(main)
-    return reports[0]
+def read_file(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(limits.UPLOAD_BYTES + 1)
+    except OSError as error:
+        raise errors.BadInput(f"{path} can't be read: {error.strerror}.") from None
+    if len(data) > limits.UPLOAD_BYTES:
+        raise errors.TooLarge(
+            f"The file is over {limits.UPLOAD_BYTES // limits.MIB} MiB. Split it."
+        )
+    return data

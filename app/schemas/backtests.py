@@ -1,5 +1,6 @@
 """Backtests."""
 
+from collections.abc import Iterable
 from datetime import date, datetime
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,11 +9,15 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, create_m
 from app.schemas.common import Body, Report, Seed, Symbols, Table, split_commas, tabulate
 from app.schemas.forecasts import Bands
 from app.schemas.model_names import ModelName
+from app.schemas.terminal import PERCENT, RATIO, left_out
 from app.schemas.tickers import SkippedTicker
 from tickcone import limits
 from tickcone.evaluation.folds import Refit
 from tickcone.evaluation.scoring import Verdict
 from tickcone.models.table import BASELINES, DEFAULT
+
+# Those that fit in a terminal: the strongest, which the table of models lists last.
+_TERMINAL_BASELINES = list(BASELINES)[-3:]
 
 Horizons = Annotated[
     list[Annotated[int, Field(ge=1, le=limits.FORECAST_DAYS)]],
@@ -93,6 +98,21 @@ class BacktestScores(BaseModel):
 class Backtest(BacktestScores, BacktestSummary, Report):
     def table(self) -> Table:
         return tabulate(BacktestScore, [*self.pooled, *self.scores])
+
+    def terminal_table(self) -> Table:
+        ratios = [f"vs_{baseline}" for baseline in _TERMINAL_BASELINES]
+        table = tabulate(BacktestScore, self.pooled).only(
+            f"horizon forecaster cover80 cover95 {' '.join(ratios)} {ratios[-1]}_verdict",
+            cover80=PERCENT,
+            cover95=PERCENT,
+            **dict.fromkeys(ratios, RATIO),
+        )
+        return table._replace(columns=[*table.columns[:-1], f"{_TERMINAL_BASELINES[-1]}_verdict"])
+
+    def remarks(self) -> Iterable[str]:
+        yield f"Backtest {self.id}, all tickers together. format=csv adds each ticker."
+        yield from self.notes
+        yield from left_out(self.skipped)
 
 
 class BacktestStored(BaseModel):

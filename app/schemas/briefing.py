@@ -1,5 +1,6 @@
 """The morning briefing."""
 
+from collections.abc import Iterable
 from datetime import date
 from typing import Literal
 
@@ -25,3 +26,9 @@ class Briefing(Report):
 
     def table(self) -> Table:
         return tabulate(Item, self.items)
+
+    def terminal_table(self) -> Table:
+        return self.table().only("ticker text")
+
+    def remarks(self) -> Iterable[str]:
+        return [self.summary]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from operator import attrgetter
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
@@ -13,10 +13,9 @@ from tickcone.prices.symbols import parse_symbol
 
 Symbol = Annotated[str, AfterValidator(parse_symbol), Field(examples=["AAPL"])]
 Seed = Annotated[int, Field(ge=0, lt=2**32, description="The same seed gives the same numbers")]
-Wait = Annotated[
-    float,
-    Field(ge=0, le=limits.WAIT_SECONDS, description="Seconds to wait for slow work to end"),
-]
+Id = Annotated[int, Field(ge=0, lt=2**63, examples=[1])]
+# What each `{name}` in an operation's path stands for.
+PATH_TYPES: dict[str, Any] = {"sym": Symbol, "id": Id}
 
 
 def split_commas(value: object) -> object:
@@ -45,17 +44,17 @@ class Body(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
-class TableQuery(BaseModel):
+class Query(BaseModel):
+    """A request whose fields are options in the address."""
+
     model_config = ConfigDict(allow_inf_nan=False)
 
-    format: Literal["json", "csv"] = Field("json", description="`csv` gives one row per record")
 
-
-class WatchlistQuery(TableQuery):
+class WatchlistQuery(Query):
     tickers: Symbols = Field([], description="Only these, as `A,B`; by default all")
 
 
-class PeriodQuery(TableQuery):
+class PeriodQuery(Query):
     start: date | None = Field(None, description="The first date, inclusive")
     end: date | None = Field(None, description="The last date, inclusive")
 
@@ -66,9 +65,27 @@ class PeriodQuery(TableQuery):
         return self
 
 
+class Waiting(NamedTuple):
+    """How a front end waits for a model."""
+
+    seconds: float
+    may_train: bool  # False for a caller who may only read
+    # With no server, nothing else would ever bring the model up to date.
+    for_newest_model: bool = False
+
+
+NO_WAITING = Waiting(0, may_train=False)
+
+
 class Table(NamedTuple):
     columns: Sequence[str]
     rows: Iterable[Sequence[object]]
+    formats: Mapping[str, str] = {}  # of numbers in a terminal, by column
+
+    def only(self, columns: str, **formats: str) -> "Table":
+        """The columns named, parted by spaces."""
+        places = [self.columns.index(name) for name in columns.split()]
+        return Table(columns.split(), ([row[at] for at in places] for row in self.rows), formats)
 
 
 def tabulate(kind: type[BaseModel], records: Iterable[BaseModel], **leading: object) -> Table:
@@ -82,7 +99,20 @@ class Report(BaseModel):
     """An answer that also comes as a flat table."""
 
     def table(self) -> Table:
+        """Every column, for CSV."""
         raise NotImplementedError
+
+    def terminal_table(self) -> Table:
+        """A terminal is often too narrow for every column."""
+        return self.table()
+
+    def remarks(self) -> Iterable[str]:
+        """The sentences under the terminal's table: evidence, notes, and what was left out."""
+        return ()
+
+    def has_failures(self) -> bool:
+        """Whether part of the work failed, which a command's exit code tells."""
+        return False
 
 
 class Problem(BaseModel):

@@ -1,12 +1,13 @@
 """The price equation fitted to one ticker, and the job that fetches its outside figures."""
 
+from collections.abc import Iterable
 from datetime import date
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from app.schemas.common import PeriodQuery, Report, Symbols, Table, tabulate
-from app.schemas.jobs import WaitQuery
+from app.schemas.common import PeriodQuery, Query, Report, Symbols, Table, tabulate
+from app.schemas.terminal import about
 
 FactorTable = Literal["contributions", "weights"]
 
@@ -54,13 +55,23 @@ class FactorReport(Report):
             ),
         )
 
+    def remarks(self) -> Iterable[str]:
+        return about(self.ticker, [self.summary])
 
-class FactorRefreshQuery(WaitQuery):
+
+class FactorRefreshQuery(Query):
     tickers: Symbols = Field([], description="Ask SEC only about these, as `A,B`; by default all")
 
 
-class FactorRefresh(BaseModel):
+class FactorRefresh(Report):
     """The result of a `factors` job. Keys are the economy's factors and companies' symbols."""
 
     fetched: list[str] = []
     failed: dict[str, str] = {}
+
+    def table(self) -> Table:
+        errors = dict.fromkeys(self.fetched) | self.failed
+        return Table(["figures", "error"], errors.items())
+
+    def has_failures(self) -> bool:
+        return bool(self.failed)

@@ -1,22 +1,23 @@
 """Forecasts and their evidence."""
 
+from collections.abc import Iterable
 from datetime import date
 
 from pydantic import BaseModel, Field
 
-from app.schemas.common import Report, Table, TableQuery, Wait, WatchlistQuery
+from app.schemas.common import Query, Report, Table, WatchlistQuery
 from app.schemas.model_names import AUTO, ModelChoice, ModelName, RuleName
+from app.schemas.terminal import about, amount, left_out
 from app.schemas.tickers import SkippedTicker
 from tickcone import limits
 from tickcone.evaluation.scoring import Verdict
 
 
-class ForecastQuery(TableQuery):
+class ForecastQuery(Query):
     days: int = Field(10, ge=1, le=limits.FORECAST_DAYS, description="Trading days ahead")
     model: ModelChoice = Field(
         AUTO, description="`auto` is the LSTM, unless it is clearly worse or can't be trained"
     )
-    wait: Wait = 30
 
 
 class WatchlistForecastQuery(ForecastQuery, WatchlistQuery):
@@ -65,6 +66,9 @@ class Evidence(Scores):
     summary: str
 
 
+_TERMINAL_COLUMNS = "ticker date lo95 lo80 median hi80 hi95"
+
+
 class Forecast(Report):
     ticker: str
     as_of: date
@@ -80,6 +84,16 @@ class Forecast(Report):
     def table(self) -> Table:
         return _table([self])
 
+    def terminal_table(self) -> Table:
+        return self.table().only(_TERMINAL_COLUMNS)
+
+    def remarks(self) -> Iterable[str]:
+        unit = f" {self.currency}" if self.currency else ""
+        close = f"closed at {amount(self.last_close)}{unit} on {self.as_of}"
+        stale = ", which is out of date" if self.stale else ""
+        basis = f"{close}{stale}; model {self.model}. {self.evidence.summary}"
+        return about(self.ticker, [basis, self.note])
+
 
 class Forecasts(Report):
     forecasts: list[Forecast]
@@ -87,6 +101,14 @@ class Forecasts(Report):
 
     def table(self) -> Table:
         return _table(self.forecasts)
+
+    def terminal_table(self) -> Table:
+        return self.table().only(_TERMINAL_COLUMNS)
+
+    def remarks(self) -> Iterable[str]:
+        yield from left_out(self.skipped)
+        for forecast in self.forecasts:
+            yield from forecast.remarks()
 
 
 def _table(forecasts: list[Forecast]) -> Table:

@@ -1,11 +1,12 @@
 """Slow work."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
-from app.schemas.common import Report, Symbols, Table, Wait, WatchlistQuery
+from app.schemas.common import Report, Table, WatchlistQuery
 from app.schemas.model_names import ON_DEMAND
 
 if TYPE_CHECKING:
@@ -16,7 +17,7 @@ JobState = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 UNFINISHED = ("queued", "running")
 
 
-class Job(BaseModel):
+class Job(Report):
     id: int
     kind: JobKind
     ticker: str | None
@@ -32,13 +33,14 @@ class Job(BaseModel):
     def ended(self) -> bool:
         return self.state not in UNFINISHED
 
+    def table(self) -> Table:
+        return Jobs(jobs=[self]).table()
 
-class WaitQuery(BaseModel):
-    wait: Wait = 0
+    def terminal_table(self) -> Table:
+        return Jobs(jobs=[self]).terminal_table()
 
-
-class NarrowedWaitQuery(WaitQuery):
-    tickers: Symbols = Field([], description="In place of the body's `tickers`")
+    def remarks(self) -> Iterable[str]:
+        return Jobs(jobs=[self]).remarks()
 
 
 class JobQuery(WatchlistQuery):
@@ -53,3 +55,9 @@ class Jobs(Report):
     def table(self) -> Table:
         columns = [name for name in Job.model_fields if name != "result"]
         return Table(columns, ([getattr(job, name) for name in columns] for job in self.jobs))
+
+    def terminal_table(self) -> Table:
+        return self.table().only("id kind ticker state progress created_at", progress=".0%")
+
+    def remarks(self) -> Iterable[str]:
+        return [f"Job {job.id}: {job.error}" for job in self.jobs if job.error]

@@ -1,13 +1,15 @@
 """Trained models."""
 
+from collections.abc import Iterable
 from datetime import date, datetime
 from typing import Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from app.schemas.common import Body, Report, Seed, Symbol, Symbols, Table, TableQuery, tabulate
+from app.schemas.common import Body, Query, Report, Seed, Symbol, Symbols, Table, tabulate
 from app.schemas.forecasts import Scores
 from app.schemas.model_names import TrainedName
+from app.schemas.terminal import PERCENT, RATIO, left_out
 from app.schemas.tickers import SkippedTicker
 from tickcone import limits
 from tickcone.errors import BadInput
@@ -34,10 +36,16 @@ class TrainRequest(Body):
         return self
 
 
-class Trained(BaseModel):
+class Trained(Report):
     id: int | None = Field(None, description="The first of `models`")
     models: list[int] = []
     skipped: list[SkippedTicker] = []
+
+    def table(self) -> Table:
+        return Table(["id"], ([model] for model in self.models))
+
+    def remarks(self) -> Iterable[str]:
+        return left_out(self.skipped)
 
 
 class TrainingData(BaseModel):
@@ -71,7 +79,7 @@ class TickerScores(Scores, _Named):
     pass
 
 
-class ValidationQuery(TableQuery):
+class ValidationQuery(Query):
     ticker: Symbol | None = Field(None, description="Needed for a model of the whole watchlist")
     horizon: int = Field(1, ge=1, le=limits.FORECAST_DAYS)
 
@@ -107,3 +115,14 @@ class Model(ModelSummary, Report):
 
     def table(self) -> Table:
         return tabulate(TickerScores, self.validation)
+
+    def terminal_table(self) -> Table:
+        return self.table().only(
+            "ticker horizon cover80 cover95 loss_vs_baseline verdict",
+            cover80=PERCENT,
+            cover95=PERCENT,
+            loss_vs_baseline=RATIO,
+        )
+
+    def remarks(self) -> Iterable[str]:
+        return [f"Model {self.id} ({self.kind}), validated from {self.validated_from}."]

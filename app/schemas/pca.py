@@ -1,6 +1,7 @@
 """Principal components of one ticker's columns, and of the watchlist's returns."""
 
 import math
+from collections.abc import Iterable
 from datetime import date
 from typing import Annotated, Literal, get_args
 
@@ -8,6 +9,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
 
 from app.schemas.common import PeriodQuery, Report, Table, WatchlistQuery, split_commas
 from app.schemas.regression import each_once
+from app.schemas.terminal import PERCENT, RATIO, left_out
 from app.schemas.tickers import SkippedTicker
 from tickcone import limits
 from tickcone.errors import BadInput
@@ -81,6 +83,10 @@ class _PcaReport(Report):
     dates: list[date]
     chosen_table: PcaTable = Field("loadings", exclude=True)
 
+    def remarks(self) -> Iterable[str]:
+        for number, component in enumerate(self.components, start=1):
+            yield f"Component {number}: {component.reading}"
+
     def _table(self, variable: str) -> Table:
         numbered = list(enumerate(self.components, start=1))
         if self.chosen_table == "scores":
@@ -99,8 +105,15 @@ class TickerPca(_PcaReport):
     ticker: str
 
     def table(self) -> Table:
-        columns, rows = self._table("variable")
-        return Table(["ticker", *columns], ((self.ticker, *row) for row in rows))
+        table = self._table("variable")
+        return Table(["ticker", *table.columns], ((self.ticker, *row) for row in table.rows))
+
+    def terminal_table(self) -> Table:
+        if self.chosen_table == "scores":
+            return self.table()
+        return self.table().only(
+            "component variable loading explained", loading=RATIO, explained=PERCENT
+        )
 
 
 class WatchlistPca(_PcaReport):
@@ -112,3 +125,16 @@ class WatchlistPca(_PcaReport):
 
     def table(self) -> Table:
         return self._table("ticker")
+
+    def terminal_table(self) -> Table:
+        if self.chosen_table == "scores":
+            return self.table()
+        return self.table().only(
+            "component ticker loading explained risk_share",
+            loading=RATIO,
+            explained=PERCENT,
+            risk_share=PERCENT,
+        )
+
+    def remarks(self) -> Iterable[str]:
+        return [*super().remarks(), *left_out(self.excluded)]

@@ -1,12 +1,14 @@
 """Prices, corporate actions and imports."""
 
+from collections.abc import Iterable
 from datetime import date
 from typing import Literal
 
 from pydantic import BaseModel, Field
 from typing_extensions import TypedDict
 
-from app.schemas.common import PeriodQuery, Report, Table, tabulate
+from app.schemas.common import PeriodQuery, Query, Report, Table, tabulate
+from app.schemas.terminal import about, left_out
 from app.schemas.tickers import SkippedLine
 
 
@@ -35,6 +37,9 @@ class Prices(Report):
         rows = ((self.ticker, *price.values()) for price in self.prices)
         return Table(["ticker", *Price.__annotations__], rows)
 
+    def terminal_table(self) -> Table:
+        return self.table().only("date open high low close volume")
+
 
 class CorporateAction(BaseModel):
     date: date
@@ -51,7 +56,7 @@ class CorporateActions(Report):
         return tabulate(CorporateAction, self.actions, ticker=self.ticker)
 
 
-class ImportOptions(BaseModel):
+class ImportOptions(Query):
     replace: bool = Field(False, description="Overwrite stored closes that the file contradicts")
     screen: bool = Field(True, description="Hold back bad prints and mend unit flips")
     date_order: Literal["dmy", "mdy", "ymd"] | None = Field(
@@ -81,6 +86,9 @@ class Imported(Report):
     def table(self) -> Table:
         return ImportReport(tickers=[self], skipped=[]).table()
 
+    def remarks(self) -> Iterable[str]:
+        return about(self.ticker, [*self.notes, *left_out(self.skipped)])
+
 
 class ImportReport(Report):
     tickers: list[Imported]
@@ -89,3 +97,8 @@ class ImportReport(Report):
     def table(self) -> Table:
         rows = [(one.ticker, one.inserted, one.updated, len(one.skipped)) for one in self.tickers]
         return Table(["ticker", "inserted", "updated", "skipped"], rows)
+
+    def remarks(self) -> Iterable[str]:
+        yield from left_out(self.skipped)
+        for imported in self.tickers:
+            yield from imported.remarks()

@@ -1,5 +1,6 @@
 """Regression of the close on a ticker's other columns."""
 
+from collections.abc import Iterable
 from datetime import date
 from typing import Annotated, Literal
 
@@ -7,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from typing_extensions import TypedDict
 
 from app.schemas.common import PeriodQuery, Report, Table, split_commas
+from app.schemas.terminal import RATIO, about
 from tickcone import limits
 from tickcone.errors import BadInput
 
@@ -70,3 +72,9 @@ class RegressionReport(Report):
             ["ticker", "term", "coefficient", "r2", "mse", "converged"],
             ((self.ticker, *term, self.r2, self.mse, self.converged) for term in terms.items()),
         )
+
+    def terminal_table(self) -> Table:
+        return self.table()._replace(formats={"r2": RATIO})
+
+    def remarks(self) -> Iterable[str]:
+        return about(self.ticker, [self.summary])

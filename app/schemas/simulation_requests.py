@@ -12,7 +12,9 @@ class SimulationRequest(Body):
     symbol: Symbol = Field(description="`SIM-` is put in front if missing", examples=["SIM-TEST"])
     days: int = Field(2520, ge=2, le=limits.SIMULATED_DAYS, description="Weekdays, up to yesterday")
     seed: Seed = 0
-    parameters: EquationParameters = EquationParameters()
+    parameters: EquationParameters = Field(
+        EquationParameters(), description='Constants of the price equation, as `{"noise": 0.5}`'
+    )
 
     @field_validator("symbol")
     @classmethod

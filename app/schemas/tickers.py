@@ -1,12 +1,14 @@
 """The watchlist."""
 
+from collections.abc import Iterable
 from datetime import date
 from operator import attrgetter
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from app.schemas.common import Body, Report, Symbols, Table, Wait
+from app.schemas.common import Body, Query, Report, Symbols, Table
+from app.schemas.terminal import PERCENT, about, left_out
 
 # A provider's name, or one of the two below. It says where the bars came from; whether a ticker
 # counts as simulated is decided by `is_simulated` alone.
@@ -36,6 +38,12 @@ class Ticker(Report):
     def table(self) -> Table:
         return Watchlist(tickers=[self]).table()
 
+    def terminal_table(self) -> Table:
+        return self.table().only("ticker bars first_date last_date last_close currency")
+
+    def remarks(self) -> Iterable[str]:
+        return about(self.ticker, [self.last_error])
+
 
 class Watchlist(Report):
     tickers: list[Ticker]
@@ -45,23 +53,32 @@ class Watchlist(Report):
         columns = [name for name in Ticker.model_fields if name not in ("provider", "simulated")]
         return Table(columns, map(attrgetter(*columns), self.tickers))
 
+    def terminal_table(self) -> Table:
+        columns = "ticker source bars last_date last_close currency change stale"
+        return self.table().only(columns, change=PERCENT)
+
 
 class SkippedTicker(BaseModel):
     ticker: str
     reason: str
+
+    def __str__(self) -> str:
+        return f"{self.ticker}: {self.reason}"
 
 
 class SkippedLine(BaseModel):
     line: int
     reason: str
 
+    def __str__(self) -> str:
+        return f"line {self.line}: {self.reason}"
+
 
 class SymbolList(Body):
     symbols: Symbols = Field(min_length=1, examples=[["AAPL", "BTC-USD"]])
 
 
-class RefreshQuery(BaseModel):
-    wait: Wait = 0
+class RefreshQuery(Query):
     replace: bool = Field(False, description="Download everything, and let it overrule stored bars")
     screen: bool = Field(True, description="Hold back bad prints and mend unit flips")
 
@@ -69,6 +86,9 @@ class RefreshQuery(BaseModel):
 class HeldBar(BaseModel):
     date: date
     reason: str
+
+    def __str__(self) -> str:
+        return f"{self.date}: {self.reason}"
 
 
 class RefreshOutcome(BaseModel):
@@ -92,3 +112,11 @@ class RefreshReport(Report):
             for one in self.tickers
         ]
         return Table(["ticker", "state", "inserted", "updated", "held", "error"], rows)
+
+    def remarks(self) -> Iterable[str]:
+        yield from left_out(self.skipped)
+        for one in self.tickers:
+            yield from about(one.ticker, [*one.notes, *left_out(one.held)])
+
+    def has_failures(self) -> bool:
+        return any(one.state == "failed" for one in self.tickers)

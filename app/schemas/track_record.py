@@ -1,11 +1,13 @@
 """Published forecasts, graded against what happened."""
 
+from collections.abc import Iterable
 from datetime import date, datetime
 
 from pydantic import BaseModel, Field
 
 from app.schemas.common import PeriodQuery, Report, Table, WatchlistQuery, tabulate
 from app.schemas.forecasts import Bands
+from app.schemas.terminal import PERCENT, RATIO
 from tickcone.evaluation.scoring import Verdict
 
 
@@ -48,6 +50,17 @@ class TrackRecord(Report):
     def table(self) -> Table:
         return tabulate(HorizonRecord, self.horizons)
 
+    def terminal_table(self) -> Table:
+        return self.table().only(
+            "horizon count cover80 cover95 loss_vs_baseline verdict",
+            cover80=PERCENT,
+            cover95=PERCENT,
+            loss_vs_baseline=RATIO,
+        )
+
+    def remarks(self) -> Iterable[str]:
+        return [self.summary]
+
 
 class _Publication(BaseModel):
     ticker: str
@@ -71,3 +84,6 @@ class PublishedForecasts(Report):
 
     def table(self) -> Table:
         return tabulate(PublishedForecast, self.rows)
+
+    def terminal_table(self) -> Table:
+        return self.table().only("ticker origin horizon live lo80 median hi80 actual")

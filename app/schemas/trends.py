@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from app.schemas.common import Report, Table, tabulate
+from app.schemas.terminal import PERCENT, RATIO
 
 
 class Quarter(BaseModel):
@@ -30,3 +31,7 @@ class TrendReport(Report):
 
     def table(self) -> Table:
         return tabulate(Quarter, self.quarters, ticker=self.ticker)
+
+    def terminal_table(self) -> Table:
+        columns = "quarter direction slope change r2 beyond_noise partial"
+        return self.table().only(columns, change=PERCENT, r2=RATIO)

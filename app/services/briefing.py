@@ -12,8 +12,8 @@ from sqlalchemy import select
 from app.db.database import AnyRow
 from app.db.tables import published
 from app.schemas.briefing import Briefing, Item, Kind
-from app.schemas.common import WatchlistQuery
-from app.schemas.forecasts import ForecastQuery
+from app.schemas.common import NO_WAITING, WatchlistQuery
+from app.schemas.model_names import AUTO
 from app.schemas.trends import Quarter
 from app.services.context import Context
 from app.services.forecasting.choice import choose
@@ -47,7 +47,7 @@ async def briefing(ctx: Context, request: WatchlistQuery) -> Briefing:
     news = await asyncio.to_thread(lambda: {row.ticker: list(_troubles(row, now)) for row in rows})
     as_of = max(row.last_date for row in rows)
     current = [row for row in rows if as_of - row.last_date <= _STILL_NEWS]
-    served = await models_for(ctx, current, ForecastQuery(wait=0), may_train=False)
+    served = await models_for(ctx, current, AUTO, NO_WAITING)
     next_day = select(published.c.ticker, published.c.origin, published.c.quantiles).where(
         published.c.horizon == 1, published.c.origin >= as_of - 2 * _STILL_NEWS
     )

@@ -7,7 +7,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from app.db.tables import backtest_rows, backtests, jobs, nights, tickers
 from app.schemas.models import Trained
-from app.schemas.operations import NightReport
+from app.schemas.monitoring import NightReport
 from app.services.context import Context, wall_clock
 from app.services.factor_data import queue_factors
 from app.services.forecasting.publishing import publish

@@ -60,7 +60,7 @@ def _ticker(row: AnyRow, now: datetime) -> Ticker:
     )
 
 
-async def add_tickers(ctx: Context, listed: SymbolList | bytes, wait: float = 0) -> Job:
+async def add_tickers(ctx: Context, listed: SymbolList | bytes) -> Job:
     """Takes symbols, or the text of a ticker list."""
     from tickcone.files.ticker_list import read_ticker_list
 
@@ -75,7 +75,7 @@ async def add_tickers(ctx: Context, listed: SymbolList | bytes, wait: float = 0)
         raise BadInput("The list holds no symbol. Give one a line, or separate them with commas.")
     if len({row.ticker for row in await ticker_rows(ctx)} | set(symbols)) > limits.SYMBOLS:
         raise TooLarge(f"The watchlist holds at most {limits.SYMBOLS:,} tickers. Remove some.")
-    return await submit(ctx, "add", {"symbols": symbols, "skipped": skipped}, wait=wait)
+    return await submit(ctx, "add", {"symbols": symbols, "skipped": skipped})
 
 
 async def remove_ticker(ctx: Context, symbol: str) -> None:

@@ -8,8 +8,8 @@ from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from app.db.database import DatabaseAway
 from app.services.context import Context
+from app.services.monitoring import REPORT_IN_SECONDS, report_in
 from app.services.nightly import queue_due_night
-from app.services.operations import REPORT_IN_SECONDS, report_in
 
 
 @asynccontextmanager

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from app.schemas.forecasts import BANDS
 from tests.generated import random_walk
 from tests.standins.yahoo import Listing, crypto
 from tests.vendor_data import DATA, MAIN_TICKERS, needs_vendor_data, real_bars
+from tickcone.models.interface import BANDS
 
 
 def assert_slopes_match_polyfit(api, symbol, bars):

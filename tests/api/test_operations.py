@@ -3,7 +3,7 @@ import io
 import pandas as pd
 from prometheus_client.parser import text_string_to_metric_families
 
-from app.services.operations import report_in
+from app.services.monitoring import report_in
 from tests.generated import bars_of, random_walk
 from tests.service import problem
 from tests.standins.yahoo import Listing

@@ -8,6 +8,7 @@ import pytest
 
 from tests.generated import as_csv, random_walk
 from tests.processes import environment, tickcone
+from tests.showcase import fill
 from tests.standins.yahoo import Listing
 
 
@@ -46,6 +47,59 @@ def test_commands_answer_as_the_api_does(run, start, yahoo, tmp_path):
     assert run("list -f csv").splitlines() == api.get("/tickers?format=csv").text.splitlines()
 
 
+def test_reading_commands_print_the_bytes_of_their_calls(run, start, yahoo):
+    api = start()
+    fill(api, yahoo)
+    api.settle()
+    api.now = None
+    model = api.read("/models")["models"][0]["id"]
+    questions = {
+        "show acme": "/tickers/ACME?",
+        "prices ACME --total-return": "/tickers/ACME/prices?total_return=true",
+        "actions ACME": "/tickers/ACME/actions?",
+        "regression ACME --features date,open": "/tickers/ACME/regression?features=date,open",
+        "factors ACME --table weights": "/tickers/ACME/factors?table=weights",
+        "track-record ACME BOLT": "/track-record?tickers=ACME,BOLT",
+        "track-record-rows --limit 3": "/track-record/rows?limit=3",
+        "models": "/models?",
+        f"models {model} --tickers BOLT": f"/models/{model}?tickers=BOLT",
+        f"validation {model} --ticker ACME": f"/models/{model}/validation?ticker=ACME",
+        "backtests": "/backtests?",
+        "backtests 1": "/backtests/1?",
+        "backtest-rows 1 --start 2024-06-01": "/backtests/1/rows?start=2024-06-01",
+        "jobs --kind nightly": "/jobs?kind=nightly",
+    }
+    for line, path in questions.items():
+        assert run(f"{line} -f json").rstrip() == api.get(path).text, line
+        assert run(f"{line} -f csv").splitlines() == api.get(f"{path}&format=csv").text.splitlines()
+        assert len(run(line).splitlines()) > 2, line
+    assert json.loads(run("jobs 1 -f json")) == api.read("/jobs/1")
+    assert json.loads(run("health -f json")) == api.read("/health")
+    assert "sqlite" in run("health")
+
+
+def test_commands_run_and_cancel_jobs(run, start):
+    run("simulate A --days 400")
+    api = start(worker=False)
+    assert json.loads(run("cancel 1 -f json")) == api.read("/jobs/1")
+    assert "cancelled" in run("jobs 1")
+    trained = json.loads(run("train SIM-A --model classic --loss mae -f json"))
+    assert trained == api.read("/jobs/2")["result"]
+    assert "inflation" in run("refresh-factors", exits=1)  # The stand-in has no such figures.
+    assert run("remove sim-a") == ""
+    assert api.read("/tickers") == {"tickers": []}
+
+
+def test_import_takes_an_encoding(run, tmp_path):
+    (tmp_path / "a.csv").write_text("Date,Close\n2024-01-02,10\n", encoding="cp500")
+    assert json.loads(run("import a.csv -t ACME --encoding cp500 -f json"))["inserted"] == 1
+
+
+def test_an_option_of_the_other_call_is_refused(run):
+    assert "--weights goes without" in run("pca ACME --weights A:1", exits=2)
+    assert "--columns goes with " in run("pca --columns date,close", exits=2)
+
+
 def test_exit_codes_tell_failures_apart(run, tmp_path):
     for name, close in (("a", 10), ("b", 11)):
         (tmp_path / f"{name}.csv").write_text(f"Date,Close\n2024-01-02,{close}\n")
@@ -53,7 +107,8 @@ def test_exit_codes_tell_failures_apart(run, tmp_path):
     assert "mistyped" in " ".join(run("refresh NOPE -f csv", exits=1).split())
     assert "days" in run("forecast --days 0", exits=2)
     assert "not tracked" in run("trend NOPE", exits=3)
-    assert "replace" in run("import b.csv --ticker ACME", exits=4)
+    assert "--replace" in run("import b.csv --ticker ACME", exits=4)
+    assert "`tickcone backtests` lists" in run("backtests 7", exits=3)
 
 
 def test_help_loads_nothing_heavy():
@@ -65,3 +120,15 @@ def test_help_loads_nothing_heavy():
     output = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
     assert "--install-completion" in output
     assert output.endswith("set()\n")
+
+
+def test_a_command_loads_only_its_own_service(sqlite_url):
+    script = (
+        "import sys, atexit; from app.cli.main import run; sys.argv[1:] = ['trend', 'NOPE'];"
+        "atexit.register(lambda: print(*sys.modules)); run()"
+    )
+    command = [sys.executable, "-c", script]
+    result = subprocess.run(command, env=environment(sqlite_url), capture_output=True, text=True)
+    loaded = set(result.stdout.split())
+    assert "app.services.trends" in loaded
+    assert not loaded & {"fastapi", "app.worker", "app.services.pca", "app.services.forecasting"}

@@ -34,7 +34,7 @@ async def queue_factors(ctx: Context, tx: AsyncConnection, symbols: Sequence[str
 async def request_factors(ctx: Context, request: FactorRefreshQuery) -> Job:
     await ticker_rows(ctx, request.tickers)  # refuses an unknown one
     job = {"symbols": request.tickers or None, "economy": True}
-    return await submit(ctx, "factors", job, wait=request.wait)
+    return await submit(ctx, "factors", job)
 
 
 async def refresh_factors(ctx: Context, attempt: Attempt) -> FactorRefresh:

@@ -57,9 +57,18 @@ async def forget_scores(tx: AsyncConnection, symbol: str) -> None:
             )
 
 
-async def rows_text(ctx: Context, backtest: Backtest, request: RecordQuery) -> AsyncIterator[bytes]:
+async def rows_text(
+    ctx: Context, backtest_id: int, request: RecordQuery, *, as_csv: bool
+) -> AsyncIterator[bytes]:
     """The rows as CSV or JSON, one ticker at a time, since there may be millions."""
-    as_csv, separator = request.format == "csv", b""
+    # Looked up first, since an error can't be answered once the stream has begun.
+    return _stream(ctx, await describe_backtest(ctx, backtest_id, request), request, as_csv)
+
+
+async def _stream(
+    ctx: Context, backtest: Backtest, request: RecordQuery, as_csv: bool
+) -> AsyncIterator[bytes]:
+    separator = b""
 
     def text(symbol: str, packed: bytes) -> bytes:
         rows = _rows(symbol, packed, backtest.horizons, request)

@@ -30,9 +30,9 @@ class _Walked(NamedTuple):
     rows: bytes
 
 
-async def request_backtest(ctx: Context, request: BacktestRequest, wait: float = 0) -> Job:
+async def request_backtest(ctx: Context, request: BacktestRequest) -> Job:
     folds_for(await _tested_rows(ctx, request), request.start, request.refit)  # Refuse at once.
-    return await submit(ctx, "backtest", request.model_dump(mode="json"), wait=wait)
+    return await submit(ctx, "backtest", request.model_dump(mode="json"))
 
 
 async def _tested_rows(ctx: Context, request: BacktestRequest) -> Sequence[AnyRow]:

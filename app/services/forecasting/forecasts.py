@@ -3,6 +3,7 @@
 import asyncio
 from datetime import datetime
 
+from app.schemas.common import Waiting
 from app.schemas.forecasts import (
     Evidence,
     Forecast,
@@ -29,22 +30,22 @@ from tickcone.models.table import RULES
 
 
 async def forecast_ticker(
-    ctx: Context, symbol: str, request: ForecastQuery, *, may_train: bool = True
+    ctx: Context, symbol: str, request: ForecastQuery, waiting: Waiting
 ) -> tuple[Forecast | Job, Job | None]:
     """The forecast, or the job that it still waits for; and any training that will change it."""
     await asyncio.to_thread(history_of, await load_series(ctx, symbol))  # Fail before any wait.
     rows = await ticker_rows(ctx, [symbol])
-    served = (await models_for(ctx, rows, request, may_train=may_train))[symbol]
+    served = (await models_for(ctx, rows, request.model, waiting))[symbol]
     if served.pending and not served.model and request.model != AUTO:
         return served.pending, served.pending
     return await _forecast(ctx, await load_series(ctx, symbol), served, request), served.pending
 
 
 async def forecast_watchlist(
-    ctx: Context, request: WatchlistForecastQuery, *, may_train: bool = True
+    ctx: Context, request: WatchlistForecastQuery, waiting: Waiting
 ) -> tuple[Forecasts, Job | None]:
     rows = await ticker_rows(ctx, request.tickers)
-    served = await models_for(ctx, rows, request, may_train=may_train)
+    served = await models_for(ctx, rows, request.model, waiting)
     report = Forecasts(forecasts=[], skipped=[])
     # Bars may have arrived during the wait.
     rows = [row for row in await ticker_rows(ctx) if row.ticker in served]

@@ -70,7 +70,7 @@ async def validation_series(
     if not (symbol := request.ticker or model.ticker):
         raise BadInput(f"Model {model_id} serves the whole watchlist. Name one with ticker=.")
     if model.ticker not in (None, symbol) or model.scope != scope_of(symbol):
-        raise BadInput(f"Model {model_id} doesn't serve {symbol}. See GET /models?tickers=.")
+        raise BadInput(f"Model {model_id} doesn't serve {symbol}. GET /models lists the others.")
     history = await load_history(ctx, await load_series(ctx, symbol), model.kind)
     market, _ = await registry.market_for(ctx, model)
     points = await asyncio.to_thread(_points, model, history, market, request.horizon)

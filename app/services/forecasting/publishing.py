@@ -8,7 +8,8 @@ from typing import Any
 from sqlalchemy import func, insert, select
 
 from app.db.tables import published, tickers
-from app.schemas.forecasts import ForecastQuery
+from app.schemas.common import NO_WAITING
+from app.schemas.model_names import AUTO
 from app.services.context import Context
 from app.services.forecasting.choice import ahead, choose
 from app.services.forecasting.pool import scope_of
@@ -30,7 +31,7 @@ async def publish(ctx: Context) -> int:
         for row in await ticker_rows(ctx)
         if scope_of(row.ticker) == "real" and done.get(row.ticker) != row.last_date
     ]
-    served = await models_for(ctx, rows, ForecastQuery(wait=0), may_train=False)
+    served = await models_for(ctx, rows, AUTO, NO_WAITING)
     count = 0
     async for series in each_series(ctx, rows, keep=False):
         try:

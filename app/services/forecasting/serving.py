@@ -9,9 +9,9 @@ from sqlalchemy import select, update
 
 from app.db.database import AnyRow
 from app.db.tables import jobs
-from app.schemas.forecasts import ForecastQuery
+from app.schemas.common import Waiting
 from app.schemas.jobs import UNFINISHED, Job
-from app.schemas.model_names import AUTO, ON_DEMAND
+from app.schemas.model_names import ON_DEMAND
 from app.schemas.models import Trained, TrainRequest
 from app.services.context import Context, wall_clock
 from app.services.forecasting import registry
@@ -37,14 +37,16 @@ class Served:
 
 
 async def models_for(
-    ctx: Context, rows: Sequence[AnyRow], request: ForecastQuery, *, may_train: bool
+    ctx: Context, rows: Sequence[AnyRow], model: str, waiting: Waiting
 ) -> dict[str, Served]:
-    """What serves each ticker, by its symbol. Waits up to `request.wait` for any training."""
-    if request.model in RULES:
+    """What serves each ticker, by its symbol. It may wait for training."""
+    if model in RULES:
         return dict.fromkeys((row.ticker for row in rows), Served())
-    if request.model in ON_DEMAND:
-        return await _on_demand(ctx, request.model, rows, request.wait, may_train=may_train)
-    deadline = time.monotonic() + request.wait
+    if model in ON_DEMAND:
+        return await _on_demand(ctx, model, rows, waiting)
+    if waiting.for_newest_model:
+        await _finish_training(ctx)
+    deadline = time.monotonic() + waiting.seconds
     served: dict[str, Served] = {}
     for group in served_together(DEFAULT.name, rows):
         symbols = [row.ticker for row in group]
@@ -71,10 +73,7 @@ async def _default(ctx: Context, symbols: list[str], deadline: float) -> Served:
             return _without_model(job, symbols[0])
 
 
-async def finish_training(ctx: Context, model: str) -> None:
-    """For commands: with no server, nothing else would ever bring the model up to date."""
-    if model not in (AUTO, DEFAULT.name):
-        return
+async def _finish_training(ctx: Context) -> None:
     unfinished = select(jobs.c.id).where(jobs.c.kind == "train", jobs.c.state.in_(UNFINISHED))
     for (job_id,) in await ctx.db.rows(unfinished.order_by(jobs.c.id)):
         await _start_now_and_wait(ctx, job_id, math.inf)
@@ -88,7 +87,7 @@ async def _start_now_and_wait(ctx: Context, job_id: int, seconds: float) -> Job:
 
 
 async def _on_demand(
-    ctx: Context, kind: str, rows: Sequence[AnyRow], wait: float, *, may_train: bool
+    ctx: Context, kind: str, rows: Sequence[AnyRow], waiting: Waiting
 ) -> dict[str, Served]:
     """Trains the models whose bars have changed. Until that ends, the previous ones serve."""
     is_pooled, asked = MODELS[kind].learns_from == "pool", {row.ticker for row in rows}
@@ -104,9 +103,10 @@ async def _on_demand(
         or model.data_digest != digest
     ]
     job = None
-    if outdated and may_train:
+    if outdated and waiting.may_train:
         request = TrainRequest(model=kind, tickers=[] if is_pooled else outdated)
-        job = await _join_training(ctx, request, wait) or await request_training(ctx, request, wait)
+        job = await _running_training(ctx, request) or await request_training(ctx, request)
+        job = await wait_for(ctx, job.id, waiting.seconds)
     served: dict[str, Served] = {}
     for symbols, _ in groups:
         model = await registry.newest(ctx, kind, symbols[0])
@@ -119,12 +119,12 @@ async def _on_demand(
     return served
 
 
-async def _join_training(ctx: Context, wanted: TrainRequest, wait: float) -> Job | None:
+async def _running_training(ctx: Context, wanted: TrainRequest) -> Job | None:
     """A caller who asks again must join the training that its first call started."""
     running = select(jobs.c.id, jobs.c.request).filter_by(kind=wanted.model, state="running")
     for job_id, request in await ctx.db.rows(running):
         if set(wanted.tickers) <= set(request["tickers"]):
-            return await wait_for(ctx, job_id, wait)
+            return await get_job(ctx, job_id)
     return None
 
 

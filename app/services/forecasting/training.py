@@ -33,14 +33,14 @@ class _Outcome(NamedTuple):
     validations: list[Validation]
 
 
-async def request_training(ctx: Context, request: TrainRequest, wait: float = 0) -> Job:
+async def request_training(ctx: Context, request: TrainRequest) -> Job:
     if not (rows := await ticker_rows(ctx, request.tickers)):
         raise BadInput("There are no prices to train on. Refresh or import a ticker first.")
     symbols = [row.ticker for row in rows if MODELS[request.model].learns_from == "ticker"]
     ticker = symbols[0] if len(symbols) == 1 else None
     kind = request.model if request.model in ON_DEMAND else "train"
     body = request.model_dump() | {"tickers": symbols}
-    return await submit(ctx, kind, body, ticker=ticker, wait=wait)
+    return await submit(ctx, kind, body, ticker=ticker)
 
 
 def served_together(model: str, rows: Sequence[AnyRow]) -> list[list[AnyRow]]:

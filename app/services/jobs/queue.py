@@ -51,12 +51,7 @@ async def enqueue(
 
 
 async def submit(
-    ctx: Context,
-    kind: JobKind,
-    request: dict[str, Any],
-    *,
-    ticker: str | None = None,
-    wait: float = 0,
+    ctx: Context, kind: JobKind, request: dict[str, Any], *, ticker: str | None = None
 ) -> Job:
     """Queues a user's request. Only those are bounded: the product's own never pile up."""
     async with ctx.db.write(changes_answers=False) as tx:
@@ -69,7 +64,7 @@ async def submit(
                 "or send many symbols as one list to POST /tickers."
             )
     ctx.jobs_changed.send()
-    return await wait_for(ctx, job_id, wait)
+    return await get_job(ctx, job_id)
 
 
 async def get_job(ctx: Context, job_id: int) -> Job:

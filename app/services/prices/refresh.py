@@ -24,8 +24,7 @@ _LIST_TRAINING_DELAY = 300
 
 async def request_refresh(ctx: Context, symbol: str, request: RefreshQuery) -> Job:
     _refuse_simulated(symbol)
-    options = request.model_dump(exclude={"wait"})
-    return await submit(ctx, "refresh", options, ticker=symbol, wait=request.wait)
+    return await submit(ctx, "refresh", request.model_dump(), ticker=symbol)
 
 
 async def run_refresh(ctx: Context, attempt: Attempt) -> RefreshOutcome:

@@ -15,7 +15,7 @@ const TITLE = "Run a backtest";
 
 /** Three years back, or less if that would leave under two thirds of the history to learn from. */
 function suggestedStart(tickers) {
-  const real = tickers.filter(({ source }) => source !== "simulated");
+  const real = tickers.filter(({ simulated }) => !simulated);
   const dates = (real.length ? real : tickers)
     .flatMap((one) => [one.first_date, one.last_date])
     .sort();

@@ -8,7 +8,7 @@ from sqlalchemy import func, select, update
 from app.db.tables import jobs, nights, state
 from app.providers.table import DEFAULT_PROVIDER
 from app.schemas.common import WatchlistQuery
-from app.schemas.operations import Health
+from app.schemas.monitoring import Health
 from app.schemas.tickers import Ticker
 from app.services.context import Context, wall_clock
 from app.services.watchlist import watchlist

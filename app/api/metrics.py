@@ -1,27 +1,17 @@
-"""Health and metrics."""
+"""Prometheus metrics."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from fastapi import APIRouter, Request, Response
-from fastapi.responses import PlainTextResponse
+from fastapi import Request, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, PROCESS_COLLECTOR, generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric
 
 from app.api.dependencies import Ctx
 from app.db.database import DatabaseAway
-from app.schemas.operations import Health
-from app.services.operations import Vitals, health, vitals
-
-router = APIRouter(tags=["Operations"])
+from app.services.monitoring import Vitals, vitals
 
 
-@router.get("/health", summary="Check the database, and report on the worker")
-async def check_health(ctx: Ctx) -> Health:
-    return await health(ctx)
-
-
-@router.get("/metrics", summary="Read Prometheus metrics", response_class=PlainTextResponse)
 async def metrics(ctx: Ctx, request: Request) -> Response:
     try:
         stored = await vitals(ctx)

@@ -3,13 +3,14 @@
 from datetime import date, datetime
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
+from app.schemas.common import Report, Table, tabulate
 from app.schemas.models import Trained
 from app.schemas.tickers import RefreshReport
 
 
-class Health(BaseModel):
+class Health(Report):
     status: Literal["ok"] = "ok"
     version: str
     database: Literal["sqlite", "mysql"]
@@ -18,6 +19,12 @@ class Health(BaseModel):
     last_night: date | None = Field(description="The latest nightly run that finished")
     offline: bool
     provider: str = Field(description="The title of the provider that new symbols come from")
+
+    def table(self) -> Table:
+        return tabulate(Health, [self])
+
+    def terminal_table(self) -> Table:
+        return self.table().only("status version database worker last_night offline")
 
 
 class NightReport(RefreshReport):

@@ -1,0 +1,1 @@
+"""Each operation, declared once for every front end."""
