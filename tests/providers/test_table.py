@@ -74,9 +74,11 @@ def test_messages_name_the_provider_by_its_title(almanac, start):
 @pytest.mark.parametrize("name", table.PROVIDERS)
 def test_a_provider_is_named_only_in_its_module_the_table_and_the_settings(name):
     allowed = (f"app/providers/{name}", "app/providers/table.py", "app/settings.py")
+    allowed += ("tickcone/files/ticker_list.py",)  # It knows the headings in users' files.
     naming = [
         path.relative_to(ROOT).as_posix()
-        for path in (ROOT / "app").rglob("*")
+        for package in ("app", "tickcone")
+        for path in (ROOT / package).rglob("*")
         if path.suffix in (".py", ".js", ".html", ".css") and name in path.read_text().lower()
     ]
     assert [path for path in naming if not path.startswith(allowed)] == []
