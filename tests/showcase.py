@@ -10,7 +10,7 @@ from tests.service import ok
 from tests.standins.yahoo import Listing
 from tickcone.prices.bars import Bars
 
-_QUERIES = {"/models/{id}/validation": {"ticker": "ACME"}}
+_QUERIES = {"/models/{id}/validation": {"ticker": "ACME"}, "/tickers/{sym}/odds": {"price": 100}}
 
 
 def fill(api, yahoo):

@@ -27,12 +27,24 @@ __all__ = [
     "load",
     "pca",
     "read_prices",
+    "read_reports",
     "score",
     "trend",
 ]
 
 if TYPE_CHECKING:
-    from tickcone.frames import Backtest, Model, backtest, fit, load, pca, read_prices, score, trend
+    from tickcone.frames import (
+        Backtest,
+        Model,
+        backtest,
+        fit,
+        load,
+        pca,
+        read_prices,
+        read_reports,
+        score,
+        trend,
+    )
 else:
 
     def __getattr__(name: str) -> object:

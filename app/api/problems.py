@@ -72,7 +72,7 @@ _EXAMPLES = {
     404: "ACME is not tracked. Refresh it or import its prices first.",
     409: "ACME closed at 80 on 2024-06-07, but the file says 800. Use replace=true to overwrite.",
     413: "The body is over 64 MiB. Split it.",
-    422: "days: Input should be less than or equal to 250.",
+    422: "days: Input should be less than or equal to 365.",
     503: "The database is not available (it gave no answer). Try again shortly.",
 }
 

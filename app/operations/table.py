@@ -211,6 +211,17 @@ SECTIONS = {
             command="forecast",
         ),
         Operation(
+            "get_odds",
+            "GET /tickers/{sym}/odds",
+            "Tell the odds of closing beyond a price, or of touching it",
+            service="app.services.forecasting.forecasts:odds",
+            request="app.schemas.odds:OddsQuery",
+            report="app.schemas.odds:Odds",
+            kind=Kind.FORECAST,
+            errors=(404, 409),
+            command="odds",
+        ),
+        Operation(
             "get_track_record",
             "GET /track-record",
             "Grade the forecasts published each night against what happened",

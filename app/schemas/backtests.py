@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import date, datetime
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, create_model
 
@@ -52,19 +52,41 @@ class _Accuracy(BaseModel):
     direction: float | None = Field(description="How often the median had the move's sign")
 
 
+class _Situations(BaseModel):
+    """Each is null where the situation never arose, or the backtest didn't measure it."""
+
+    under_median: float | None = Field(None, description="The share of outcomes below the median")
+    calm_cover80: float | None = Field(None, description="In the calmest fifth of the origins")
+    wild_cover80: float | None = Field(None, description="In the wildest fifth")
+    report_cover80: float | None = Field(None, description="In the windows that hold a report")
+    report_cover95: float | None = None
+    report_windows: int | None = None
+
+
 if TYPE_CHECKING:
     BacktestScore = _Accuracy
 else:
-    BacktestScore = create_model(
-        "BacktestScore",
-        __base__=_Accuracy,
-        __doc__=_Accuracy.__doc__,
+    _Versus = create_model(
+        "_Versus",
         **{
             f"vs_{baseline}{ending}": (kind | None, None)
             for baseline in BASELINES
             for ending, kind in (("", float), ("_verdict", Verdict))
         },
     )
+
+    class BacktestScore(_Situations, _Versus, _Accuracy):
+        __doc__ = _Accuracy.__doc__
+
+
+class OddsScore(BaseModel):
+    """How often the events that the tested model gave these odds happened, over all tickers."""
+
+    horizon: int
+    event: Literal["close_below", "close_above", "touch_below", "touch_above"]
+    odds: float
+    happened: float
+    windows: int
 
 
 class BacktestSummary(BaseModel):
@@ -93,6 +115,15 @@ class BacktestScores(BaseModel):
     scores: list[BacktestScore]
     skipped: list[SkippedTicker]
     notes: list[str]
+    odds: list[OddsScore] = []
+
+
+_SITUATIONS = {
+    "calm_cover80": "inside the 80% band after calm spells",
+    "wild_cover80": "after wild ones",
+    "report_cover80": "in windows with a report",
+    "under_median": "of all outcomes under the median",
+}
 
 
 class Backtest(BacktestScores, BacktestSummary, Report):
@@ -111,6 +142,14 @@ class Backtest(BacktestScores, BacktestSummary, Report):
 
     def remarks(self) -> Iterable[str]:
         yield f"Backtest {self.id}, all tickers together. format=csv adds each ticker."
+        for score in (vars(one) for one in self.pooled if one.forecaster == self.model):
+            shares = [
+                f"{score[name]:.1%} {words}"
+                for name, words in _SITUATIONS.items()
+                if score[name] is not None
+            ]
+            if shares:
+                yield f"At {score['horizon']} days: {', '.join(shares)}."
         yield from self.notes
         yield from left_out(self.skipped)
 
@@ -127,6 +166,8 @@ class _Origin(BaseModel):
 
 class BacktestRow(Bands, _Origin):
     actual: float | None = Field(description="Null where the outcome lies after the last bar")
+    last_close: float = Field(description="The origin's close")
+    target: date | None = Field(description="The day of the outcome")
 
 
 class BacktestRows(BaseModel):

@@ -2,21 +2,52 @@
 
 from collections.abc import Iterable
 from datetime import date
+from operator import attrgetter
+from typing import Annotated, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, BeforeValidator, Field, model_validator
 
-from app.schemas.common import Query, Report, Table, WatchlistQuery
+from app.schemas.common import Query, Report, Table, WatchlistQuery, split_commas
 from app.schemas.model_names import AUTO, ModelChoice, ModelName, RuleName
-from app.schemas.terminal import about, amount, left_out
+from app.schemas.reports import ReportDate
+from app.schemas.terminal import PERCENT, about, amount, left_out
 from app.schemas.tickers import SkippedTicker
 from tickcone import limits
 from tickcone.evaluation.scoring import Verdict
+from tickcone.models.distribution import BANDS
+from tickcone.models.outlook import (
+    DEFAULT_DAYS,
+    HIGHEST_LEVEL,
+    LOWEST_LEVEL,
+    MOST_LEVELS,
+    level_name,
+    refuse_two_horizons,
+)
+
+Level = Annotated[float, Field(ge=LOWEST_LEVEL, le=HIGHEST_LEVEL)]
 
 
-class ForecastQuery(Query):
-    days: int = Field(10, ge=1, le=limits.FORECAST_DAYS, description="Trading days ahead")
+class HorizonQuery(Query):
+    days: int | None = Field(
+        None,
+        ge=1,
+        le=limits.FORECAST_DAYS,
+        description=f"Trading days ahead; {DEFAULT_DAYS} by default",
+    )
+    until: date | None = Field(None, description="The last date, in place of `days`")
     model: ModelChoice = Field(
         AUTO, description="`auto` is the LSTM, unless it is clearly worse or can't be trained"
+    )
+
+    @model_validator(mode="after")
+    def _one_horizon(self) -> Self:
+        refuse_two_horizons(self.days, self.until)
+        return self
+
+
+class ForecastQuery(HorizonQuery):
+    levels: Annotated[list[Level], BeforeValidator(split_commas)] = Field(
+        [], max_length=MOST_LEVELS, description="Further quantiles to give, as `0.01,0.3`"
     )
 
 
@@ -44,7 +75,10 @@ class _Step(BaseModel):
 
 
 class Point(Bands, _Step):
-    pass
+    volatility: float = Field(description="The standard deviation of the log return up to this day")
+    quantiles: dict[str, float] = Field(
+        {}, description="The price at each of `levels`", exclude_if=lambda prices: not prices
+    )
 
 
 class Scores(BaseModel):
@@ -66,10 +100,9 @@ class Evidence(Scores):
     summary: str
 
 
-_TERMINAL_COLUMNS = "ticker date lo95 lo80 median hi80 hi95"
+class Basis(Report):
+    """What a forecast starts from, and what its reader should know."""
 
-
-class Forecast(Report):
     ticker: str
     as_of: date
     last_close: float
@@ -77,22 +110,34 @@ class Forecast(Report):
     stale: bool
     model: ModelName = Field(description="What produced these numbers")
     model_id: int | None
-    note: str | None = Field(description="Why `auto` did not serve the LSTM")
-    points: list[Point]
+    note: str | None = Field(
+        description="Why `auto` did not serve the LSTM, and any recent days without a trade"
+    )
+    next_report: ReportDate | None = Field(description="Null where no report dates are known")
+    report_note: str = Field(description="Whether and how these numbers allow for reports")
     evidence: Evidence
-
-    def table(self) -> Table:
-        return _table([self])
-
-    def terminal_table(self) -> Table:
-        return self.table().only(_TERMINAL_COLUMNS)
 
     def remarks(self) -> Iterable[str]:
         unit = f" {self.currency}" if self.currency else ""
         close = f"closed at {amount(self.last_close)}{unit} on {self.as_of}"
         stale = ", which is out of date" if self.stale else ""
         basis = f"{close}{stale}; model {self.model}. {self.evidence.summary}"
-        return about(self.ticker, [basis, self.note])
+        return about(self.ticker, [basis, self.report_note, self.note])
+
+
+_SHOWN_BANDS = ("lo95", "lo80", "median", "hi80", "hi95")
+
+
+class Forecast(Basis):
+    points: list[Point]
+
+    def table(self) -> Table:
+        return _table([self])
+
+    def terminal_table(self) -> Table:
+        return self.table().only(
+            " ".join(["ticker", "date", *_SHOWN_BANDS, *_level_columns([self])])
+        )
 
 
 class Forecasts(Report):
@@ -103,24 +148,52 @@ class Forecasts(Report):
         return _table(self.forecasts)
 
     def terminal_table(self) -> Table:
-        return self.table().only(_TERMINAL_COLUMNS)
+        """One row a ticker: its last day, as changes from the last close."""
+        rows = []
+        for one in self.forecasts:
+            end, report = one.points[-1], one.next_report
+            prices = [*(getattr(end, name) for name in _SHOWN_BANDS), *end.quantiles.values()]
+            changes = [price / one.last_close - 1 for price in prices]
+            due = report and f"{report.date}{'' if report.confirmed else '?'}"
+            rows.append([one.ticker, one.last_close, *changes, due, one.evidence.verdict])
+        bands = [*_SHOWN_BANDS, *_level_columns(self.forecasts)]
+        columns = ["ticker", "close", *bands, "report", "verdict"]
+        return Table(columns, rows, dict.fromkeys(bands, f"+{PERCENT}"))
 
     def remarks(self) -> Iterable[str]:
-        yield from left_out(self.skipped)
+        if ends := sorted({one.points[-1].date for one in self.forecasts}):
+            when = f"{ends[0]}" if len(ends) == 1 else f"the last day, {ends[0]} to {ends[-1]}"
+            yield (
+                f"Changes from the last close by {when}. Four closes in five should land between "
+                "lo80 and hi80. A report with ? is an estimate, and none means that no dates are "
+                "known. The verdict is beside a simple baseline; name one ticker for its evidence."
+            )
+        if stale := [f"{one.ticker} ({one.as_of})" for one in self.forecasts if one.stale]:
+            yield f"These start from prices that are out of date: {', '.join(stale)}."
         for forecast in self.forecasts:
-            yield from forecast.remarks()
+            yield from about(forecast.ticker, [forecast.note])
+        yield from left_out(self.skipped)
+
+
+def _level_columns(forecasts: list[Forecast]) -> list[str]:
+    return [level_name(float(level)) for one in forecasts[:1] for level in one.points[0].quantiles]
 
 
 def _table(forecasts: list[Forecast]) -> Table:
-    context = ["as_of", "last_close", "currency", "stale", "model"]
+    step, basis = ["date", "horizon", *BANDS], ["as_of", "last_close", "currency", "stale", "model"]
+    of_step, of_basis = attrgetter(*step), attrgetter(*basis, "evidence.verdict")
     rows = (
         [
-            forecast.ticker,
-            *vars(point).values(),
-            *(getattr(forecast, name) for name in context),
-            forecast.evidence.verdict,
+            one.ticker,
+            *of_step(point),
+            *of_basis(one),
+            point.volatility,
+            one.next_report and one.next_report.date,
+            one.next_report and one.next_report.confirmed,
+            *point.quantiles.values(),
         ]
-        for forecast in forecasts
-        for point in forecast.points
+        for one in forecasts
+        for point in one.points
     )
-    return Table(["ticker", *Point.model_fields, *context, "verdict"], rows)
+    later = ["verdict", "volatility", "next_report", "report_confirmed", *_level_columns(forecasts)]
+    return Table(["ticker", *step, *basis, *later], rows)

@@ -4,7 +4,7 @@ import pytest
 
 from tests.generated import random_walk, scaled
 from tests.service import problem, until
-from tickcone.models.interface import BANDS
+from tickcone.models.distribution import BANDS
 from tickcone.models.table import MODELS
 
 
@@ -18,7 +18,7 @@ def test_scores_agree_with_the_exported_rows(api):
     api.upload("ACME", bars)
     api.upload("TINY", random_walk(10))
     rows = rows_of(api, {"start": "2023-06-01", "horizons": [10, 1]})
-    assert list(rows) == ["ticker", "origin", "horizon", *BANDS, "actual"]
+    assert list(rows) == ["ticker", "origin", "horizon", *BANDS, "actual", "last_close", "target"]
     ten = rows[rows.horizon == 10]
     assert (
         ten.origin.tolist()

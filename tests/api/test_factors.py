@@ -79,7 +79,7 @@ def test_competition_is_yesterdays_gap_to_the_peers(start):
     assert api.read("/tickers/LEAD/factors")["r2"] < 0.05
     outside = api.call(outside_factors, api.call(load_series, "LAG"))
     assert np.isnan(outside[:, :3]).all()
-    assert outside[1:, 3] == pytest.approx(np.diff(np.log(leader.close), 2))
+    assert np.isnan(outside[:, 3]).all()  # The watchlist has no say in a forecast's centre.
 
 
 def test_a_currencys_close_is_not_explained_by_what_came_after_it(start):

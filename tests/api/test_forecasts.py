@@ -10,8 +10,8 @@ from app.services.series import load_series
 from tests.generated import bars_of, random_walk, scaled
 from tests.service import ok, problem
 from tickcone.models.baselines import Ewma
+from tickcone.models.distribution import BANDS
 from tickcone.models.history import history_of
-from tickcone.models.interface import BANDS
 from tickcone.models.table import MODELS
 from tickcone.prices.bars import Bars
 
@@ -60,7 +60,7 @@ def test_evidence_is_for_the_days_asked(lite):
         assert len(forecast["points"]) == forecast["evidence"]["horizon"] == days
         assert forecast["evidence"]["windows"] == max(200 - days, 0)
     assert forecast["evidence"]["verdict"] == "too_little_data"
-    problem(lite.get("/forecast?days=251"), 422)
+    problem(lite.get("/forecast?days=366"), 422)
 
 
 def test_too_little_history_is_skipped_with_the_reason(lite):

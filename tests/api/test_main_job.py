@@ -11,7 +11,7 @@ import pytest
 from tests.generated import random_walk
 from tests.standins.yahoo import Listing, crypto
 from tests.vendor_data import DATA, MAIN_TICKERS, needs_vendor_data, real_bars
-from tickcone.models.interface import BANDS
+from tickcone.models.distribution import BANDS
 
 
 def assert_slopes_match_polyfit(api, symbol, bars):

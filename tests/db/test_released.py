@@ -2,6 +2,7 @@
 
 import json
 import lzma
+import re
 
 import pytest
 from alembic import command
@@ -30,6 +31,23 @@ def load_as_released(sample, mysql_connection):
     engine.dispose()
 
 
+# These are worked out from a stored model when asked, and today's recipe has its own centre.
+RECOMPUTED = re.compile(r"/forecast\b|/validation\b")
+
+
+def assert_same_model_serves(then, now, where):
+    """Every field but the recomputed figures is equal, and those stay close to what they were."""
+    for old, new in zip(then.get("forecasts", [then]), now.get("forecasts", [now]), strict=True):
+        figures = ("points", "evidence")
+        assert_still_says({k: v for k, v in old.items() if k not in figures}, new, where)
+        for before, after in zip(old["points"], new["points"], strict=True):
+            width = before["hi80"] - before["lo80"]
+            assert after["date"] == before["date"], where
+            assert after["hi80"] - after["lo80"] == pytest.approx(width, rel=0.2), where
+            assert after["hi80"] == pytest.approx(before["hi80"], abs=0.2 * width), where
+        assert new.get("evidence", {}).get("windows") == old.get("evidence", {}).get("windows")
+
+
 def assert_still_says(then, now, where):
     """Later releases may add fields. Other processors round float32 sums differently."""
     if isinstance(then, dict):
@@ -55,4 +73,5 @@ def test_a_released_database_gives_the_answers_that_it_gave(start, database_url,
     for path, then in json.loads(
         lzma.decompress((SAMPLES / f"{name}.json.xz").read_bytes())
     ).items():
-        assert_still_says(then, api.read(path), path)
+        check = assert_same_model_serves if RECOMPUTED.search(path) else assert_still_says
+        check(then, api.read(path), path)

@@ -11,7 +11,8 @@ from tickcone.evaluation.backtest import Plan, walk_forward
 from tickcone.evaluation.folds import Fold, fit_fold, folds
 from tickcone.evaluation.summary import summarise
 from tickcone.models.baselines import Ewma
-from tickcone.models.interface import NORMAL, FitOptions, Forecaster
+from tickcone.models.distribution import NORMAL
+from tickcone.models.interface import FitOptions, Forecaster
 from tickcone.models.lstm.model import PooledLstm
 from tickcone.models.market import NO_MARKET, market_of
 
@@ -22,7 +23,7 @@ day = np.datetime64
 class Constant(Forecaster):
     median: float
 
-    def predict(self, history, market, origins, horizons):
+    def quantiles(self, history, market, origins, horizons):
         return np.tile(self.median + 0.02 * NORMAL, (len(origins), len(horizons), 1))
 
 
@@ -91,7 +92,7 @@ def test_pooled_scores_are_means_over_all_graded_rows():
     assert model["windows"] == len(moves)
     assert model["mae"] == pytest.approx(np.abs(moves - 0.001).mean())
     assert model["direction"] == pytest.approx((moves > 0).mean())
-    assert model["cover95"] == pytest.approx((np.abs(moves - 0.001) < 0.02 * NORMAL[-1]).mean())
+    assert model["cover95"] == pytest.approx((np.abs(moves - 0.001) < 0.02 * 1.959964).mean())
     assert model["width"] == pytest.approx(0.02 * 2 * 1.28155, rel=1e-5)
     assert scores["ewma"]["direction"] is None
 

@@ -5,8 +5,7 @@ import pytest
 from sklearn.metrics import mean_pinball_loss
 
 from tickcone.evaluation.scoring import Losses, compare, pinball, record_scores
-from tickcone.models.baselines import NORMAL
-from tickcone.models.interface import LEVELS
+from tickcone.models.distribution import AT_LEVELS, LEVELS, NORMAL
 
 
 def days(count):
@@ -63,7 +62,7 @@ def test_a_ticker_with_large_losses_counts_once():
 @pytest.mark.parametrize("dates", [30, 400])
 def test_the_record_s_coverage_interval_holds_the_true_share(dates):
     rng, held = np.random.default_rng(0), 0
-    quantiles = np.tile(NORMAL, (8 * dates, 1))
+    quantiles = np.tile(NORMAL[AT_LEVELS], (8 * dates, 1))
     for _ in range(100):
         outcome = shared_overlapping_noise(rng, dates, 8, 5).ravel()
         scores = record_scores(np.tile(days(dates), 8), 5, outcome, quantiles, 2 * quantiles)
@@ -75,14 +74,14 @@ def test_the_record_s_coverage_interval_holds_the_true_share(dates):
 
 
 def test_a_record_counts_the_outcomes_in_each_band():
-    quantiles = np.tile(NORMAL, (5, 1))
+    quantiles = np.tile(NORMAL[AT_LEVELS], (5, 1))
     scores = record_scores(days(5), 1, np.array([0, 1, -1.5, 1.8, 3]), quantiles, quantiles)
     assert astuple(scores)[:5] == (5, 0.2, 0.4, 0.6, 0.8)
     assert (scores.loss_vs_baseline, scores.verdict) == (1, "too_little_data")
 
 
 def test_one_hit_is_no_certainty_and_an_empty_record_has_no_figures():
-    one = record_scores(days(1), 10, np.zeros(1), NORMAL[None], NORMAL[None])
+    one = record_scores(days(1), 10, np.zeros(1), NORMAL[AT_LEVELS][None], NORMAL[AT_LEVELS][None])
     assert one.cover80_interval[0] < 0.3
     none = record_scores(days(0), 10, np.zeros(0), np.zeros((0, 9)), np.zeros((0, 9)))
     assert astuple(none) == (0, *[None] * 8, "too_little_data")

@@ -11,7 +11,7 @@ ZURICH, NEW_YORK, MIDNIGHT = 16 * 60 + 30, 21 * 60, 24 * 60  # closing minutes, 
 
 
 def dated(bars, closes_at=NEW_YORK):
-    return History(bars, bars.date.astype("datetime64[m]") + closes_at)
+    return History(bars, bars.date.astype("datetime64[m]") + closes_at, trading_days=bars.date)
 
 
 def generated(seed, count, volatility=0.02, closes_at=NEW_YORK, start="2010-01-04"):

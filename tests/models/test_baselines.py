@@ -6,8 +6,9 @@ from scipy import stats
 from tests.models.histories import clustered, generated, with_columns
 from tickcone.errors import BadInput
 from tickcone.models.baselines import Ewma, FixedBand
+from tickcone.models.distribution import LEVELS
 from tickcone.models.garch import Garch
-from tickcone.models.interface import LEVELS, FitOptions
+from tickcone.models.interface import FitOptions
 from tickcone.models.market import market_of
 
 NO_MARKET = market_of([])

@@ -19,7 +19,7 @@ def fit_classic(history, until, *options):
 
 
 def history_of(bars, factors=None):
-    return History(bars, bars.date.astype("datetime64[m]"), factors)
+    return History(bars, bars.date.astype("datetime64[m]"), factors, trading_days=bars.date)
 
 
 def simulated_history(days, **constants):

@@ -19,7 +19,8 @@ from tests.models.histories import (
 from tickcone.errors import BadInput
 from tickcone.evaluation.scoring import covered
 from tickcone.models.baselines import Ewma, FixedBand
-from tickcone.models.interface import MEDIAN, FitOptions
+from tickcone.models.distribution import MEDIAN
+from tickcone.models.interface import FitOptions
 from tickcone.models.lstm.model import PooledLstm
 from tickcone.models.market import market_of
 from tickcone.models.returns import outcomes

@@ -7,7 +7,7 @@ import numpy as np
 
 from tickcone.arrays import Floats
 from tickcone.evaluation.scoring import band, covered, pinball
-from tickcone.models.interface import MEDIAN
+from tickcone.models.distribution import MEDIAN
 
 
 @dataclass(frozen=True)

@@ -1,20 +1,25 @@
 """Walking forward: each origin is forecast by a model that was fitted before it."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import product
 
 import numpy as np
 
-from tickcone.arrays import Days, Floats, Indices, NamedArrays
+from tickcone.arrays import Days, Floats, Indices, Mask, NamedArrays
 from tickcone.errors import BadInput
 from tickcone.evaluation.accuracy import Accuracy, accuracy_of
 from tickcone.evaluation.folds import Fit, Fold, first_fitted, fit_fold
+from tickcone.evaluation.odds import count_events
 from tickcone.evaluation.scoring import pinball
-from tickcone.models.history import MIN_BARS, History
-from tickcone.models.interface import BANDS, LEVELS, FitOptions, Forecaster
+from tickcone.evaluation.situations import Counts, count_situations, holds_a_report, wildness
+from tickcone.models.distribution import BANDS, LEVELS, Distribution
+from tickcone.models.history import History
+from tickcone.models.interface import FitOptions, Forecaster
 from tickcone.models.market import NO_MARKET, Market
 from tickcone.models.returns import outcomes
 from tickcone.models.table import BASELINES, MODELS
+from tickcone.models.usable import MIN_BARS
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,8 @@ class Walk:
     days: Days  # of the origins
     losses: Mapping[str, Floats]  # by forecaster, shaped (origin, horizon); NaN where ungraded
     accuracy: Mapping[tuple[str, int], Accuracy]  # by forecaster and horizon, where graded
+    situations: Mapping[tuple[str, int], Counts]  # the same
+    events: Indices | None = None  # the tested model's `count_events`
 
 
 def pooled_models(tested: str) -> list[type[Forecaster]]:
@@ -68,16 +75,22 @@ def walk_forward(plan: Plan, symbol: str, history: History) -> tuple[Walk, Named
     tested[: MIN_BARS - 1] = False
     if not len(origins := np.flatnonzero(tested)):
         raise BadInput(f"{symbol} has no bar to forecast from after {plan.folds[0].start}.")
-    quantiles = _forecasts(plan, fits, history, origins)
+    quantiles, events = [], []
+    for some, distribution in _distributions(plan, fits, history, origins):
+        quantiles.append(distribution.bands)
+        events.append(count_events(distribution, history.bars, origins[some], plan.horizons))
+    bands = np.vstack(quantiles)
+    later = history.trading_days[history.sessions[-1] + 1 :][: max(plan.horizons)]
     close = history.bars.close
     padded = np.append(close, np.full(max(plan.horizons), np.nan))
     rows: NamedArrays = {
         "origins": history.bars.date[origins],
         "closes": close[origins],
-        "quantiles": quantiles.astype(np.float32),
+        "quantiles": bands.astype(np.float32),
         "actual": padded[origins[:, None] + np.array(plan.horizons)],
+        "days": np.append(history.bars.date[origins[0] :], later),
     }
-    return graded(plan, history, origins, quantiles), rows
+    return replace(graded(plan, history, origins, bands), events=np.sum(events, axis=0)), rows
 
 
 def graded(plan: Plan, history: History, origins: Indices, quantiles: Floats) -> Walk:
@@ -92,31 +105,50 @@ def graded(plan: Plan, history: History, origins: Indices, quantiles: Floats) ->
     outcome = outcomes(history.bars.close, origins, plan.horizons)
     outcome[np.isnan(quantiles[..., 0])] = np.nan
     losses = {name: pinball(outcome, one).astype(np.float32) for name, one in forecasts.items()}
-    accuracy = {
-        (name, horizon): accuracy_of(outcome[known, column], forecast[known, column])
-        for name, forecast in forecasts.items()
-        for column, horizon in enumerate(plan.horizons)
-        if (known := np.isfinite(losses[name][:, column])).any()
-    }
-    return Walk(tuple(plan.horizons), history.bars.date[origins], losses, accuracy)
+    wild, reported = wildness(history)[origins], holds_a_report(history, origins, plan.horizons)
+    accuracy, situations = {}, {}
+    for (name, forecast), (column, horizon) in product(forecasts.items(), enumerate(plan.horizons)):
+        if (known := np.isfinite(losses[name][:, column])).any():
+            rows = outcome[known, column], forecast[known, column]
+            accuracy[name, horizon] = accuracy_of(*rows)
+            situations[name, horizon] = count_situations(
+                *rows, wild[known], reported[known, column]
+            )
+    return Walk(tuple(plan.horizons), history.bars.date[origins], losses, accuracy, situations)
+
+
+def _distributions(
+    plan: Plan, fits: Sequence[Fit], history: History, origins: Indices
+) -> Iterator[tuple[Mask, Distribution]]:
+    """For each fold with a model: which of the origins it holds, and their forecasts."""
+    for fold, model in fits:
+        if isinstance(model, Forecaster) and (some := fold.holds(history.bars.date[origins])).any():
+            seen = history.before(fold.end)
+            yield some, model.distribution(seen, plan.market, origins[some], plan.horizons)
 
 
 def _forecasts(plan: Plan, fits: Sequence[Fit], history: History, origins: Indices) -> Floats:
-    """NaN at the origins whose fold has no model."""
+    """The bands; NaN at the origins whose fold has no model."""
     quantiles = np.full((len(origins), len(plan.horizons), len(LEVELS)), np.nan)
-    for fold, model in fits:
-        if isinstance(model, Forecaster) and (rows := fold.holds(history.bars.date[origins])).any():
-            seen = history.before(fold.end)
-            quantiles[rows] = model.predict(seen, plan.market, origins[rows], plan.horizons)
+    for some, distribution in _distributions(plan, fits, history, origins):
+        quantiles[some] = distribution.bands
     return quantiles
 
 
-def row_columns(rows: NamedArrays, horizons: Sequence[int]) -> NamedArrays:
+def row_columns(
+    rows: NamedArrays, horizons: Sequence[int], wanted: slice = slice(None)
+) -> NamedArrays:
     """`walk_forward`'s arrays as a flat table in prices, with a row for each origin and horizon."""
-    prices = rows["closes"][:, None, None] * np.exp(rows["quantiles"].astype(np.float64))
+    origins, closes = rows["origins"][wanted], rows["closes"][wanted]
+    prices = closes[:, None, None] * np.exp(rows["quantiles"][wanted].astype(np.float64))
+    # Rows stored without their days have consecutive origins, which reach to the last bar.
+    days = np.append(rows.get("days", rows["origins"]), np.datetime64("NaT", "D"))
+    targets = days.take(np.searchsorted(days, origins)[:, None] + np.array(horizons), mode="clip")
     return {
-        "origin": rows["origins"].repeat(len(horizons)),
-        "horizon": np.tile(horizons, len(prices)),
+        "origin": origins.repeat(len(horizons)),
+        "horizon": np.tile(horizons, len(origins)),
         **dict(zip(BANDS, prices.reshape(-1, len(BANDS)).T, strict=True)),
-        "actual": rows["actual"].ravel(),
+        "actual": rows["actual"][wanted].ravel(),
+        "last_close": closes.repeat(len(horizons)),
+        "target": targets.ravel(),
     }

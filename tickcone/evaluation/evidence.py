@@ -9,12 +9,13 @@ from tickcone.arrays import Days, Floats
 from tickcone.errors import BadInput
 from tickcone.evaluation.accuracy import accuracy_of
 from tickcone.evaluation.scoring import Losses, Verdict, compare, pinball
-from tickcone.models.history import MIN_BARS, History
+from tickcone.models.history import History
 from tickcone.models.interface import Forecaster
 from tickcone.models.market import Market
-from tickcone.models.outlook import from_last_bar
+from tickcone.models.outlook import day_by_day
 from tickcone.models.returns import outcomes
 from tickcone.models.table import FALLBACK, RULES
+from tickcone.models.usable import MIN_BARS
 
 TRAINING_SHARE = 0.75
 
@@ -84,7 +85,7 @@ def assess_and_forecast(
     horizons: Sequence[int],
 ) -> tuple[list[Assessment], list[list[float]]]:
     """Both in one call, so that a history travels to a compute process only once."""
-    ahead = from_last_bar(forecaster, history, market, max(horizons))
+    ahead = day_by_day(forecaster, history, market, max(horizons))
     return assess(validator, history, market, since, horizons), ahead.tolist()
 
 

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from tickcone.arrays import Days, Floats, Mask
-from tickcone.models.interface import LEVELS
+from tickcone.models.distribution import LEVELS
 
 Verdict = Literal["better", "no_better", "worse", "too_little_data"]
 Interval = tuple[float, float]  # 95%

@@ -1,13 +1,15 @@
 """A backtest's table of scores: each forecaster at each horizon, beside each baseline."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from tickcone.evaluation.accuracy import pooled_accuracy
 from tickcone.evaluation.backtest import Walk
+from tickcone.evaluation.odds import EVENTS, ODDS
 from tickcone.evaluation.scoring import Losses, compare
+from tickcone.evaluation.situations import shares_of
 from tickcone.models.table import BASELINES
 
 Score = dict[str, Any]
@@ -21,6 +23,26 @@ def summarise(walks: Mapping[str, Walk]) -> tuple[list[Score], list[Score]]:
     """
     each = [score for symbol, walk in walks.items() for score in _scores(symbol, [walk])]
     return _scores(None, list(walks.values())), each
+
+
+def odds_record(walks: Iterable[Walk]) -> list[Score]:
+    """For all tickers together, how often the events that the model gave some odds happened."""
+    tested = [(walk.horizons, walk.events) for walk in walks if walk.events is not None]
+    counts = np.sum([events for _, events in tested], axis=0).tolist()
+    return [
+        {
+            "horizon": horizon,
+            "event": event,
+            "odds": odds,
+            "happened": count / windows,
+            "windows": windows,
+        }
+        for column, horizon in enumerate(tested[0][0])
+        for event, by_horizon in zip(EVENTS, counts, strict=True)
+        for windows, *happened in [by_horizon[column]]
+        for odds, count in zip(ODDS, happened, strict=True)
+        if windows
+    ]
 
 
 def _scores(ticker: str | None, walks: Sequence[Walk]) -> list[Score]:
@@ -44,7 +66,8 @@ def _scores(ticker: str | None, walks: Sequence[Walk]) -> list[Score]:
                     )
                 score[f"vs_{rival}"] = result and result.ratio
                 score[f"vs_{rival}_verdict"] = result and result.verdict
-            scores.append(score)
+            counts = [w.situations[name, horizon] for w in walks if (name, horizon) in w.accuracy]
+            scores.append(score | shares_of(counts))
     return scores
 
 

@@ -4,5 +4,17 @@ from tickcone.frames.analysis import pca, trend
 from tickcone.frames.backtests import Backtest, backtest, score
 from tickcone.frames.model import Model, fit, load
 from tickcone.frames.reading import read_prices
+from tickcone.frames.reports import read_reports
 
-__all__ = ["Backtest", "Model", "backtest", "fit", "load", "pca", "read_prices", "score", "trend"]
+__all__ = [
+    "Backtest",
+    "Model",
+    "backtest",
+    "fit",
+    "load",
+    "pca",
+    "read_prices",
+    "read_reports",
+    "score",
+    "trend",
+]

@@ -1,11 +1,11 @@
 """Checks what callers pass, and tells them what was left out."""
 
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
 from inspect import currentframe
 from itertools import takewhile
-from numbers import Integral
+from numbers import Integral, Real
 from pathlib import Path
 from traceback import walk_stack
 from typing import TypeVar, get_args
@@ -13,8 +13,10 @@ from typing import TypeVar, get_args
 import numpy as np
 import pandas as pd
 
+from tickcone import limits
 from tickcone.errors import BadInput, TickconeWarning
 from tickcone.models.interface import FitOptions, LossName
+from tickcone.models.outlook import HIGHEST_LEVEL, LOWEST_LEVEL, MOST_LEVELS
 from tickcone.prices.series import PriceSeries
 
 DateLike = str | date | np.datetime64
@@ -87,3 +89,37 @@ def for_each(
 def fit_options(seed: int, loss: LossName = "mse") -> FitOptions:
     one_of("loss", loss, get_args(LossName))
     return FitOptions(whole_number("seed", seed, 0, 2**32 - 1), loss)
+
+
+def horizon_of(days: int | None, until: DateLike | None) -> tuple[int | None, date | None]:
+    return (
+        None if days is None else whole_number("days", days, 1, limits.FORECAST_DAYS),
+        None if until is None else day_of("until", until),
+    )
+
+
+def levels_of(levels: float | Iterable[float] | None) -> list[float]:
+    listed = [] if levels is None else list(levels) if isinstance(levels, Iterable) else [levels]
+    valid = [
+        float(one)
+        for one in listed
+        if isinstance(one, Real) and LOWEST_LEVEL <= float(one) <= HIGHEST_LEVEL
+    ]
+    if len(valid) < len(listed) or len(valid) > MOST_LEVELS:
+        raise BadInput(
+            f"levels must be up to {MOST_LEVELS} fractions from {LOWEST_LEVEL} to {HIGHEST_LEVEL}, "
+            "as in levels=[0.01, 0.3]."
+        )
+    return list(dict.fromkeys(valid))
+
+
+def prices_by_symbol(
+    price: float | Mapping[str, float], symbols: Sequence[str]
+) -> dict[str, float]:
+    asked = dict(price) if isinstance(price, Mapping | pd.Series) else dict.fromkeys(symbols, price)
+    if not asked or asked.keys() - set(symbols):
+        raise BadInput(f"price must name tickers of prices, such as {symbols[0]!r}.")
+    for one in asked.values():
+        if not isinstance(one, Real) or not 0 < float(one) < np.inf:
+            raise BadInput(f"price must be a number above zero, not {one!r}.")
+    return asked

@@ -20,7 +20,7 @@ from tickcone.evaluation.backtest import (
     walk_forward,
 )
 from tickcone.evaluation.folds import Fold, Refit, fit_fold, folds, folds_for
-from tickcone.evaluation.summary import summarise
+from tickcone.evaluation.summary import odds_record, summarise
 from tickcone.frames.arguments import (
     DateLike,
     day_of,
@@ -39,10 +39,13 @@ from tickcone.frames.columns import (
     stacked,
 )
 from tickcone.frames.prices import Prices, series_of
-from tickcone.models.history import MIN_BARS, History, choose_pool, history_of, usable_histories
-from tickcone.models.interface import BANDS, FitOptions
+from tickcone.frames.reports import Reports, reports_of, with_reports
+from tickcone.models.distribution import BANDS
+from tickcone.models.history import History, choose_pool, history_of, usable_histories
+from tickcone.models.interface import FitOptions
 from tickcone.models.market import market_of
 from tickcone.models.table import DEFAULT, model_named
+from tickcone.models.usable import MIN_BARS
 from tickcone.prices.series import PriceSeries
 
 GIVEN = "given"
@@ -54,12 +57,16 @@ class Backtest:
 
     Attributes:
         rows: Every forecast, by `ticker`, `origin` and `horizon`: the nine prices from `lo95` to
-            `hi95`, and the `actual` close, which is NaN past the last bar.
+            `hi95`, and the `actual` close, which is NaN past the last bar; the origin's
+            `last_close`; and the `target` date.
         scores: As `score` returns them.
+        odds: For each `horizon` and `event` (closing below or above a price, or touching one
+            below or above), how often those with these `odds` `happened`.
     """
 
     rows: pd.DataFrame
     scores: pd.DataFrame
+    odds: pd.DataFrame
 
 
 def backtest(
@@ -68,6 +75,7 @@ def backtest(
     horizons: int | Iterable[int] = (1, 5, 10, 20),
     *,
     model: str = DEFAULT.name,
+    reports: Reports = None,
     refit: Refit = "yearly",
     seed: int = 0,
 ) -> Backtest:
@@ -80,6 +88,7 @@ def backtest(
         start: The first origin. The first model trains on the bars before it.
         horizons: How many trading days ahead to forecast.
         model: The model to test, named as for `fit`.
+        reports: Report dates, as for `fit`. An origin knows those of the next 28 days.
         refit: "yearly" trains anew each 1 January, and "never" keeps the first model.
         seed: The same seed gives the same numbers.
 
@@ -99,7 +108,7 @@ def backtest(
     days = sorted({whole_number("A horizon", one, 1, limits.FORECAST_DAYS) for one in listed})
     if not days:
         raise BadInput("horizons is empty. Give at least one, as in horizons=[10].")
-    tickers, name = series_of(prices), model_named(model).name
+    tickers, name = with_reports(series_of(prices), reports_of(reports)), model_named(model).name
     periods = folds_for(tickers, day_of("start", start), refit)
     plan = _plan(name, tickers, periods, days, fit_options(seed))
     warn(plan.notes())
@@ -107,10 +116,11 @@ def backtest(
     return Backtest(
         rows=stacked({symbol: row_columns(rows, days) for symbol, (_, rows) in walked.items()}),
         scores=_scores({symbol: walk for symbol, (walk, _) in walked.items()}),
+        odds=pd.DataFrame(odds_record(walk for walk, _ in walked.values())),
     )
 
 
-def score(prices: Prices, rows: pd.DataFrame) -> pd.DataFrame:
+def score(prices: Prices, rows: pd.DataFrame, reports: Reports = None) -> pd.DataFrame:
     """Grades anyone's forecasts beside our baselines, which are refitted each 1 January.
 
     Args:
@@ -119,12 +129,16 @@ def score(prices: Prices, rows: pd.DataFrame) -> pd.DataFrame:
             bar that was known), `horizon` in trading days, and prices at the nine levels `lo95`,
             `lo90`, `lo80`, `lo50`, `median`, `hi50`, `hi80`, `hi90` and `hi95`. Outcomes come from
             `prices`, and a row whose outcome lies after the last bar is not graded.
+        reports: Report dates, as for `fit`, to score the windows that hold one.
 
     Returns:
         A row for each `ticker`, `horizon` and `forecaster`, where the rows' own is "given". All
         tickers together come first, with no `ticker`. `pinball` is the loss in log returns,
         `cover80` and `cover95` say how often those bands held, and `vs_garch` and the like are
         ratios of the loss: below 1 is a gain, and the `_verdict` says if it is more than luck.
+        `calm_cover80`, `wild_cover80`, `report_cover80` and `report_cover95` are for the calmest
+        and wildest fifth of the origins and for windows with a report; `under_median` is the
+        share of outcomes below the median.
 
     Raises:
         BadInput: A column is missing, or a row has no bar at its origin or prices out of order.
@@ -138,7 +152,9 @@ def score(prices: Prices, rows: pd.DataFrame) -> pd.DataFrame:
     require_columns("rows", rows, ["ticker", "origin", "horizon", *BANDS])
     if not len(rows):
         raise BadInput("rows is empty. Give at least one forecast.")
-    tickers = {series.symbol: series for series in series_of(prices)}
+    tickers = {
+        series.symbol: series for series in with_reports(series_of(prices), reports_of(reports))
+    }
     owners = rows_by_ticker(rows.ticker)
     unknown = ~rows.ticker.astype(str).isin(list(tickers)).to_numpy()
     refuse_rows(rows.ticker, unknown, "has no prices. Add them, or drop its rows.")

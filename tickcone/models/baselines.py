@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from tickcone.arrays import Floats, Indices
+from tickcone.models.distribution import NORMAL
 from tickcone.models.history import History
-from tickcone.models.interface import NORMAL, Forecaster
+from tickcone.models.interface import Forecaster
 from tickcone.models.market import Market
 from tickcone.models.returns import MIN_VARIANCE, daily_returns, reverting_variance, variance
 
@@ -21,7 +22,7 @@ class FixedBand(Forecaster):
     learns_from = "nothing"
     is_baseline = True
 
-    def predict(
+    def quantiles(
         self, history: History, market: Market, origins: Indices, horizons: Sequence[int]
     ) -> Floats:
         squares = np.cumsum(daily_returns(history.bars.close) ** 2)
@@ -41,7 +42,7 @@ class Ewma(Forecaster):
     learns_from = "nothing"
     is_baseline = True
 
-    def predict(
+    def quantiles(
         self, history: History, market: Market, origins: Indices, horizons: Sequence[int]
     ) -> Floats:
         returns = daily_returns(history.bars.close)

@@ -1,8 +1,10 @@
 """A model with all that it needs to forecast, as a file of its own."""
 
+import json
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
 from typing import Self
 from zipfile import BadZipFile
 
@@ -15,6 +17,7 @@ from tickcone.models.interface import FitOptions, Forecaster
 from tickcone.models.market import NO_MARKET, Market, market_of
 from tickcone.models.table import FORMAT, MODELS
 from tickcone.packing import pack, unpack
+from tickcone.prices.reports import Report
 from tickcone.prices.series import PriceSeries
 
 
@@ -27,6 +30,7 @@ class Fitted:
     symbols: Sequence[str]
     forecasters: Sequence[Forecaster]
     market: Market = NO_MARKET  # of `symbols`, up to the fit
+    reports: Mapping[str, Sequence[Report]] = field(default_factory=dict)  # as given to the fit
 
     def serving(self, symbol: str) -> Forecaster:
         if self.kind.learns_from != "ticker":
@@ -51,6 +55,7 @@ class Fitted:
     def to_bytes(self) -> bytes:
         about = {"format": FORMAT, "model": self.kind.name, "symbols": self.symbols}
         arrays = {name: np.asarray(value) for name, value in (about | vars(self.options)).items()}
+        arrays["reports"] = np.frombuffer(json.dumps(self.reports, default=str).encode(), np.uint8)
         arrays |= {f"market/{name}": array for name, array in vars(self.market).items()}
         for number, forecaster in enumerate(self.forecasters):
             arrays |= {f"{number}/{name}": one for name, one in forecaster.to_arrays().items()}
@@ -70,6 +75,10 @@ class Fitted:
             count = len(symbols) if kind.learns_from == "ticker" else 1
             forecasters = [kind.from_arrays(parts[str(number)]) for number in range(count)]
             options = FitOptions(about["seed"], about["loss"])
-            return cls(kind, options, symbols, forecasters, Market(**parts["market"]))
+            reports = {
+                symbol: [Report(date.fromisoformat(day), *rest) for day, *rest in own]
+                for symbol, own in json.loads(bytes(about["reports"])).items()
+            }
+            return cls(kind, options, symbols, forecasters, Market(**parts["market"]), reports)
         except (BadZipFile, EOFError, KeyError, TypeError, ValueError):
             raise BadInput("The file is damaged, or is not a model that tickcone saved.") from None

@@ -9,8 +9,9 @@ import numpy as np
 
 from tickcone.arrays import Floats, Indices
 from tickcone.errors import BadInput
+from tickcone.models.distribution import student_t
 from tickcone.models.history import History
-from tickcone.models.interface import LEVELS, FitOptions, Forecaster
+from tickcone.models.interface import FitOptions, Forecaster
 from tickcone.models.market import Market
 from tickcone.models.returns import daily_returns, decayed_sum
 
@@ -36,10 +37,10 @@ class Garch(Forecaster):
     first_variance: float
 
     @classmethod
-    def fit(
+    def learn(
         cls, histories: Sequence[History], until: np.datetime64 | None, options: FitOptions
     ) -> Self:
-        returns = PERCENT * daily_returns(histories[0].before(until).bars.close)
+        returns = PERCENT * daily_returns(histories[0].bars.close)
         if len(returns) < MIN_GARCH_BARS or not returns.any():
             before = "" if until is None else f" before {until}"
             raise BadInput(
@@ -58,11 +59,9 @@ class Garch(Forecaster):
         # The optimiser may end a hair past α + γ ≥ 0, which would let a crash make σ² negative.
         return cls(mu, omega, alpha, max(gamma, -alpha), beta, nu, first_variance)
 
-    def predict(
+    def quantiles(
         self, history: History, market: Market, origins: Indices, horizons: Sequence[int]
     ) -> Floats:
-        from scipy.special import stdtrit
-
         error = PERCENT * daily_returns(history.bars.close) - self.mu
         news = self.omega + (self.alpha + self.gamma * (error < 0)) * error**2
         news[0] += self.beta * self.first_variance
@@ -72,6 +71,6 @@ class Garch(Forecaster):
         left = (self.alpha + self.gamma / 2 + self.beta) ** np.arange(days.max())
         added = self.omega * (left.cumsum() - left)
         total = np.outer(tomorrow, left.cumsum()[days - 1]) + added.cumsum()[days - 1]
-        shape = stdtrit(self.nu, LEVELS) * np.sqrt((self.nu - 2) / self.nu)
+        shape = student_t(self.nu)
         in_percent: Floats = self.mu * days[:, None] + np.sqrt(total)[..., None] * shape
         return in_percent / PERCENT

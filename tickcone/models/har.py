@@ -13,10 +13,12 @@ import numpy as np
 
 from tickcone.arrays import Floats, Indices, Matrix, Vector
 from tickcone.models.bands import KNOTS, between_knots, fit_shape
-from tickcone.models.history import MIN_BARS, History
+from tickcone.models.centre import daily_drift
+from tickcone.models.history import History
 from tickcone.models.interface import FitOptions, Forecaster, long_enough
 from tickcone.models.market import Market
 from tickcone.models.returns import daily_returns, ewma, outcomes, variance
+from tickcone.models.usable import MIN_BARS
 from tickcone.prices.bars import Bars
 from tickcone.stats.algebra.least_squares import Design
 
@@ -38,23 +40,23 @@ class Har(Forecaster):
     shape: Matrix  # (knot, level): quantiles of the outcome, in forecast standard deviations
 
     @classmethod
-    def fit(
+    def learn(
         cls, histories: Sequence[History], until: np.datetime64 | None, options: FitOptions
     ) -> Self:
         usable = long_enough(histories, until, MIN_TRAINING_BARS)
         stride = 1 + sum(len(history.bars) for history in usable) // MAX_ROWS
-        parts = [_examples(history.bars, stride) for history in usable]
+        parts = [_examples(history, stride) for history in usable]
         regressors, targets, moves = (np.vstack(part) for part in zip(*parts, strict=True))
         weights = np.array([_regress(regressors, target) for target in targets.T])
         return cls(weights, fit_shape(moves / _correction(regressors, weights), usable))
 
-    def predict(
+    def quantiles(
         self, history: History, market: Market, origins: Indices, horizons: Sequence[int]
     ) -> Floats:
         total, long_run = _summed_variance(history.bars)
         correction = _correction(_regressors(total, long_run, origins), self.weights)
         volatility = np.sqrt(np.outer(long_run[origins], KNOTS)) * correction
-        return between_knots(volatility[..., None] * self.shape, horizons)
+        return between_knots(daily_drift(history)[origins], volatility, self.shape, horizons)
 
 
 def _summed_variance(bars: Bars) -> tuple[Vector, Vector]:
@@ -86,13 +88,15 @@ def _regressors(total: Vector, long_run: Vector, origins: Indices) -> Matrix:
     return np.column_stack([np.ones(len(origins)), _log_ratio(means, long_run[origins])])
 
 
-def _examples(bars: Bars, stride: int) -> tuple[Matrix, Matrix, Matrix]:
+def _examples(history: History, stride: int) -> tuple[Matrix, Matrix, Matrix]:
     """Regressors; and by knot the variance and the move that followed, or NaN if unknown."""
+    bars = history.bars
     total, long_run = _summed_variance(bars)
     origins = np.arange(MIN_BARS - 1, len(bars), stride)
     later = np.append(total, np.nan).take(origins[:, None] + 1 + KNOTS, mode="clip")
     targets = _log_ratio((later - total[origins + 1, None]) / KNOTS, long_run[origins])
-    moves = outcomes(bars.close, origins, KNOTS) / np.sqrt(np.outer(long_run[origins], KNOTS))
+    moves = outcomes(bars.close, origins, KNOTS) - np.outer(daily_drift(history)[origins], KNOTS)
+    moves /= np.sqrt(np.outer(long_run[origins], KNOTS))
     return _regressors(total, long_run, origins), targets, moves
 
 

@@ -2,19 +2,23 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from datetime import date, timedelta
 from typing import TypeVar
 
 import numpy as np
 
-from tickcone.arrays import Matrix, Moments
+from tickcone import limits
+from tickcone.arrays import Days, Indices, Mask, Matrix, Moments
 from tickcone.errors import BadInput
+from tickcone.models.schedule import NO_REPORTS, Schedule
+from tickcone.models.usable import forecastable
 from tickcone.prices.bars import Bars
+from tickcone.prices.calendars import EVERY_DAY
+from tickcone.prices.exchanges import is_currency_pair
 from tickcone.prices.fixing import fixed_early
 from tickcone.prices.series import Extent, PriceSeries
 
-MIN_BARS = 60
 POOL_SIZE = 48  # keeps training time and memory the same for any watchlist
 AT_THE_CLOSE = np.timedelta64(0, "m")
 
@@ -31,32 +35,48 @@ class History:
     factors: Matrix | None = None
     # How long before `closed_at` the close may have been fixed. What came since is its future.
     fixed_early: np.timedelta64 = AT_THE_CLOSE
+    _: KW_ONLY
+    trading_days: Days  # of its calendar, from the first bar to well past the last
+    schedule: Schedule = NO_REPORTS
+    sessions_a_year: int = 252
+    is_currency: bool = False
+
+    @property
+    def sessions(self) -> Indices:
+        """Each bar's place among the trading days."""
+        return np.searchsorted(self.trading_days, self.bars.date, side="right") - 1
+
+    def __getitem__(self, rows: slice | Mask) -> "History":
+        return replace(
+            self,
+            bars=self.bars[rows],
+            closed_at=self.closed_at[rows],
+            factors=None if self.factors is None else self.factors[rows],
+        )
 
     def before(self, day: np.datetime64 | None) -> "History":
         """The part dated before `day`; all of it for None."""
-        rows = slice(None if day is None else np.searchsorted(self.bars.date, day))
-        factors = None if self.factors is None else self.factors[rows]
-        return History(self.bars[rows], self.closed_at[rows], factors, self.fixed_early)
+        return self[: None if day is None else np.searchsorted(self.bars.date, day)]
 
 
 def history_of(series: PriceSeries, factors: Matrix | None = None) -> History:
-    """The last unbroken run of closes above zero, because forecasts are of daily percentages."""
-    bars, since = series.bars.since_last_hole(), ""
-    if len(bars) < len(series.bars):
-        since = f" since the gap in its prices that ends on {bars.date[0]}"
-    if len(unusable := np.flatnonzero(bars.close <= 0)):
-        since = f" since its close at or below zero on {bars.date[unusable[-1]]}"
-        bars = bars[unusable[-1] + 1 :]
-    if len(bars) < MIN_BARS:
-        raise BadInput(
-            f"{series.symbol} has {len(bars)} bars{since}, and a forecast needs {MIN_BARS}. "
-            "Add more history."
-        )
-    closed_at = series.calendar.closing_moments(bars.date)
-    if early := fixed_early(series.symbol, series.bars):
+    """The last run of bars whose percentage moves say something about the coming ones."""
+    bars, calendar = forecastable(series), series.calendar
+    # Far enough for the reports that may be expected after the last bar.
+    days = calendar.days_between(bars.date[0], bars.date[-1] + 2 * limits.FORECAST_DAYS)
+    if early := fixed_early(series.symbol, bars):
         unknown = np.full(len(bars), np.nan)  # The day's range comes after its close.
         bars = replace(bars, open=unknown, high=unknown, low=unknown)
-    return History(bars, closed_at, None if factors is None else factors[-len(bars) :], early)
+    return History(
+        bars,
+        calendar.closing_moments(bars.date),
+        None if factors is None else factors[-len(bars) :],
+        early,
+        trading_days=days,
+        schedule=Schedule.of(series.reports, days) if series.reports else NO_REPORTS,
+        sessions_a_year=365 if series.calendar_name == EVERY_DAY else 252,
+        is_currency=is_currency_pair(series.symbol),
+    )
 
 
 def usable_histories(members: Iterable[PriceSeries]) -> dict[str, History]:

@@ -3,20 +3,16 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import NormalDist
-from typing import ClassVar, Literal, Self
+from typing import ClassVar, Literal, Self, final
 
 import numpy as np
 
 from tickcone.arrays import Floats, Indices, NamedArrays
 from tickcone.errors import BadInput
+from tickcone.models.distribution import Distribution
 from tickcone.models.history import History
 from tickcone.models.market import Market
-
-LEVELS = np.array([0.025, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.975])
-BANDS = ("lo95", "lo90", "lo80", "lo50", "median", "hi50", "hi80", "hi90", "hi95")
-MEDIAN = BANDS.index("median")
-NORMAL = np.array([NormalDist().inv_cdf(level) for level in LEVELS])
+from tickcone.models.ordinary import traded_days, without_reports
 
 LossName = Literal["mse", "mae"]
 
@@ -28,7 +24,10 @@ class FitOptions:
 
 
 class Forecaster(ABC):
-    """The base of every model. A subclass is a frozen dataclass of its fitted parameters."""
+    """The base of every model. A subclass is a frozen dataclass of its fitted parameters.
+
+    It implements `learn` and `quantiles`, and callers use `fit`, `distribution` and `predict`.
+    """
 
     name: ClassVar[str]
     title: ClassVar[str]
@@ -36,28 +35,63 @@ class Forecaster(ABC):
     # "pool": one fit on many tickers serves any. "ticker": each ticker has a fit of its own.
     learns_from: ClassVar[Literal["pool", "ticker", "nothing"]]
     is_baseline: ClassVar[bool] = False  # Backtests score every model beside these.
+    reads_reports: ClassVar[bool] = False  # whether its ranges step out where a report is due
     reads_factors: ClassVar[bool] = False  # whether it wants `History.factors`
     takes_loss: ClassVar[bool] = False  # whether `FitOptions.loss` has any effect
 
     @classmethod
-    def fit(
+    def learn(
         cls, histories: Sequence[History], until: np.datetime64 | None, options: FitOptions
     ) -> Self:
-        """Learns from the bars dated before `until`, or from all. Raises BadInput if too few.
+        """Fits to ordinary days, all dated before any `until`. Raises BadInput if they are too few.
 
         A model that learns from one ticker gets one history.
         """
         return cls()
 
     @abstractmethod
+    def quantiles(
+        self, history: History, market: Market, origins: Indices, horizons: Sequence[int]
+    ) -> Floats:
+        """The log return over ordinary days, shaped (origin, horizon, level of GRID).
+
+        It is finite and ascends with the level. `origins` are bar numbers in order, from
+        MIN_BARS - 1 on. The answer for one uses nothing that became known after that bar closed.
+        """
+
+    @final
+    @classmethod
+    def fit(
+        cls, histories: Sequence[History], until: np.datetime64 | None, options: FitOptions
+    ) -> Self:
+        """Learns from the bars dated before `until`, or from all."""
+        days = [traded_days(history.before(until))[0] for history in histories]
+        if cls.reads_reports:
+            days = [without_reports(history)[0] for history in days]
+        return cls.learn(days, until, options)
+
+    @final
+    def distribution(
+        self, history: History, market: Market, origins: Indices, horizons: Sequence[int]
+    ) -> Distribution:
+        """The forecast from each origin, with the jumps of the reports that were due then."""
+        traded, place = traded_days(history)
+        days = np.array(horizons, float)
+        if not (self.reads_reports and len(history.schedule.date)):
+            return Distribution(self.quantiles(traded, market, place[origins], horizons), days)
+        quiet, jump_variance = without_reports(traded)
+        ordinary = Distribution(self.quantiles(quiet, market, place[origins], horizons), days)
+        due = history.schedule.coming(
+            history.bars.date[origins], history.sessions[origins], horizons
+        )
+        return ordinary.with_jumps(due * jump_variance[place[origins], None])
+
+    @final
     def predict(
         self, history: History, market: Market, origins: Indices, horizons: Sequence[int]
     ) -> Floats:
-        """Quantiles of the log return, shaped (origin, horizon, level), finite and in order.
-
-        `origins` are ascending bar numbers from MIN_BARS - 1 on. The answer for one of them uses
-        nothing that became known after that bar closed.
-        """
+        """The distribution's nine bands, shaped (origin, horizon, level of LEVELS)."""
+        return self.distribution(history, market, origins, horizons).bands
 
     def to_arrays(self) -> NamedArrays:
         """All that was fitted. A model that trains in steps includes its `loss_curve`."""
@@ -71,9 +105,8 @@ class Forecaster(ABC):
 def long_enough(
     histories: Sequence[History], until: np.datetime64 | None, bars: int
 ) -> list[History]:
-    """The part before `until` of each history that has so many bars there; at least one."""
-    known = (history.before(until) for history in histories)
-    if not (usable := [history for history in known if len(history.bars) >= bars]):
+    """The histories that have so many bars; at least one."""
+    if not (usable := [history for history in histories if len(history.bars) >= bars]):
         before = "" if until is None else f" before {until}"
         raise BadInput(f"Training needs a ticker with {bars} bars{before}. Add a longer history.")
     return usable

@@ -7,6 +7,7 @@ import numpy as np
 
 from tickcone.arrays import Floats, Moments
 from tickcone.models.history import History
+from tickcone.models.ordinary import traded_days
 from tickcone.models.returns import daily_returns, ewma, variance
 
 MOODS = ("move", "trend", "volatility_of_days", "volatility_of_weeks")
@@ -42,6 +43,7 @@ def mood_of(returns: Floats) -> Floats:
 
 def market_of(pool: Sequence[History]) -> Market:
     """Orders bars by the moment they closed: New York's Tuesday is the future for Zurich's."""
+    pool = [traded_days(history)[0] for history in pool]
     spans = [(history.closed_at, _expiry(history.closed_at)) for history in pool]
     moments = np.empty(0, "datetime64[m]")
     for span in spans:

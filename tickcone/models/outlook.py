@@ -1,30 +1,109 @@
-"""A forecast from a ticker's newest bar, in log returns and in dated prices."""
+"""A forecast from a ticker's newest bar: in dated prices, and as the odds of one price."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+from typing import NamedTuple
 
 import numpy as np
 
-from tickcone.arrays import Days, Floats, Matrix
+from tickcone import limits
+from tickcone.arrays import Matrix, NamedArrays
 from tickcone.errors import BadInput
+from tickcone.models.distribution import BANDS, GRID, Distribution
 from tickcone.models.history import History
 from tickcone.models.interface import Forecaster
 from tickcone.models.market import Market
 from tickcone.prices.series import PriceSeries
 
+DEFAULT_DAYS = 10
+LOWEST_LEVEL, HIGHEST_LEVEL = float(GRID[0]), float(GRID[-1])
+MOST_LEVELS = 99
 _WIDEST = np.log(1e6)
 
 
-def from_last_bar(forecaster: Forecaster, history: History, market: Market, days: int) -> Matrix:
-    """Quantiles of the log return on each coming day, shaped (day, level)."""
-    last = np.array([len(history.bars) - 1])
-    quantiles: Matrix = forecaster.predict(history, market, last, range(1, days + 1))[0]
+class Odds(NamedTuple):
+    date: date
+    close_below: float
+    close_above: float
+    touch: float
+
+
+def refuse_two_horizons(days: int | None, until: date | None) -> None:
+    if days and until:
+        raise BadInput("days and until both set the horizon. Give only one of them.")
+
+
+def horizon_for(series: PriceSeries, days: int | None, until: date | None) -> int:
+    """Trading days ahead: as given, or those up to and including `until`."""
+    if until is None:
+        return days or DEFAULT_DAYS
+    refuse_two_horizons(days, until)
+    coming = series.calendar.days_after(series.last_date, limits.FORECAST_DAYS + 1)
+    count = int(np.searchsorted(coming, np.datetime64(until), side="right"))
+    if not 1 <= count <= limits.FORECAST_DAYS:
+        raise BadInput(
+            f"until must lie from {coming[0]} to {coming[-2]}: those are the "
+            f"{limits.FORECAST_DAYS} trading days after the last price of {series.symbol}."
+        )
+    return count
+
+
+def from_last_bar(
+    forecaster: Forecaster, history: History, market: Market, horizons: Sequence[int]
+) -> Distribution:
+    """It has one origin, which knows every report date that has been given."""
+    live = replace(history, schedule=history.schedule.all_known_by(history.bars.date[-1]))
+    return forecaster.distribution(live, market, np.array([len(history.bars) - 1]), horizons)
+
+
+def day_by_day(forecaster: Forecaster, history: History, market: Market, days: int) -> Matrix:
+    """Quantiles of the log return on each coming day, shaped (day, level of GRID)."""
+    quantiles: Matrix = from_last_bar(forecaster, history, market, range(1, days + 1)).quantiles[0]
     return quantiles.astype(np.float64)
 
 
-def in_prices(series: PriceSeries, log_returns: Floats, model: str) -> tuple[Days, Matrix]:
-    """The coming trading days, and the prices that `from_last_bar`'s quantiles stand for."""
-    if not np.abs(log_returns).max() < _WIDEST:
+def in_prices(
+    series: PriceSeries, quantiles: Matrix, model: str, levels: Sequence[float] = ()
+) -> NamedArrays:
+    """`day_by_day` as columns: date, horizon, the bands, volatility, and `level_name`s."""
+    horizons = np.arange(1, len(quantiles) + 1)
+    distribution = Distribution(quantiles, horizons.astype(float))
+    _refuse_if_useless(distribution, series.symbol, model)
+    last_close = series.bars.close[-1]
+    others = last_close * np.exp(distribution.at(np.array(levels, float)))
+    return {
+        "date": series.calendar.days_after(series.last_date, len(quantiles)),
+        "horizon": horizons,
+        **dict(zip(BANDS, last_close * np.exp(distribution.bands.T), strict=True)),
+        "volatility": distribution.volatility,
+        **dict(zip(map(level_name, levels), others.T, strict=True)),
+    }
+
+
+def level_name(level: float) -> str:
+    return f"q{level}"
+
+
+def odds_of(
+    series: PriceSeries,
+    forecaster: Forecaster,
+    history: History,
+    market: Market,
+    price: float,
+    days: int,
+) -> Odds:
+    distribution = from_last_bar(forecaster, history, market, [days])
+    _refuse_if_useless(distribution, series.symbol, forecaster.name)
+    move = np.full((1, 1), np.log(price) - np.log(series.bars.close[-1]))
+    below = distribution.chance_below(move).item()
+    day = series.calendar.days_after(series.last_date, days)[-1].item()
+    return Odds(day, below, 1 - below, distribution.chance_of_touch(move).item())
+
+
+def _refuse_if_useless(distribution: Distribution, symbol: str, model: str) -> None:
+    if not np.abs(distribution.bands).max() < _WIDEST:
         raise BadInput(
-            f"The {model} model finds no useful range for {series.symbol} that far ahead: "
+            f"The {model} model finds no useful range for {symbol} that far ahead: "
             "its recent moves are too wild. Ask for fewer days, or another model."
         )
-    dates = series.calendar.days_after(series.last_date, len(log_returns))
-    return dates, series.bars.close[-1] * np.exp(log_returns)

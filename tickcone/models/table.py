@@ -25,7 +25,7 @@ DEFAULT = PooledLstm
 FALLBACK = Ewma()
 
 # Raise it when stored arrays would no longer load or mean the same, and keep reading the old.
-FORMAT = 1
+FORMAT = 2
 
 
 def model_named(name: str) -> type[Forecaster]:

@@ -1,7 +1,7 @@
 """One ticker's bars, with what it takes to read them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from typing import Protocol
 
@@ -10,6 +10,7 @@ import numpy as np
 from tickcone.arrays import Vector
 from tickcone.prices.bars import Action, Bars
 from tickcone.prices.calendars import Calendar, calendar_named
+from tickcone.prices.reports import Report
 
 
 class Extent(Protocol):
@@ -31,6 +32,7 @@ class PriceSeries:
     calendar_name: str
     bars: Bars
     actions: Sequence[Action]
+    reports: Sequence[Report] = field(default=(), kw_only=True)  # distinct, and in order
 
     @property
     def calendar(self) -> Calendar:

@@ -42,11 +42,15 @@ async def daily_factors(ctx: Context, series: Series) -> DailyFactors:
 
 
 async def outside_factors(ctx: Context, series: Series) -> Matrix:
-    """G, E, S and C as known at each bar's close, shaped (bar, 4)."""
+    """G, E, S and C as known at each bar's close, shaped (bar, 4).
+
+    A real ticker's C is left unknown: it is measured against the watchlist, which must have no say
+    in where a forecast is centred.
+    """
     if truth := await _simulated(ctx, series):
         return truth.values[:, [FACTORS.index(name) for name in _READ_BY_MODELS]]
     published = [await _published(ctx, series, name) for name in _READ_BY_MODELS[:-1]]
-    return np.column_stack([*published, await _against_peers(ctx, series)])
+    return np.column_stack([*published, np.full(len(series.bars), np.nan)])
 
 
 async def _simulated(ctx: Context, series: Series) -> DailyFactors | None:

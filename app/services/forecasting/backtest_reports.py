@@ -94,5 +94,5 @@ def _rows(
 ) -> list[Sequence[Any]]:
     arrays = unpack(packed)
     rows = period_slice(arrays["origins"], period.start, period.end)
-    columns = row_columns({name: array[rows] for name, array in arrays.items()}, horizons)
+    columns = row_columns(arrays, horizons, rows)
     return list(zip(repeat(symbol), *(column.tolist() for column in columns.values())))

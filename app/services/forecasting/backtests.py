@@ -18,7 +18,7 @@ from app.services.series import load_series, ticker_rows
 from tickcone.errors import BadInput, NotFound
 from tickcone.evaluation.backtest import Plan, Walk, pooled_models, walk_forward
 from tickcone.evaluation.folds import Fit, Fold, fit_fold, folds_for
-from tickcone.evaluation.summary import summarise
+from tickcone.evaluation.summary import odds_record, summarise
 from tickcone.models.history import choose_pool
 from tickcone.models.interface import FitOptions
 from tickcone.packing import pack
@@ -98,7 +98,8 @@ async def _conclude(
     notes: list[str],
 ) -> BacktestStored:
     pooled, each = await ctx.compute.run(summarise, {one.ticker: one.walk for one in walked})
-    scores = BacktestScores(pooled=pooled, scores=each, skipped=skipped, notes=notes)
+    odds = odds_record(one.walk for one in walked)
+    scores = BacktestScores(pooled=pooled, scores=each, odds=odds, skipped=skipped, notes=notes)
     tested = request.model_dump(mode="json") | {"tickers": [one.ticker for one in walked]}
     row = {"created_at": wall_clock(), "request": tested, "report": scores.model_dump()}
     async with ctx.db.write() as tx:

@@ -12,7 +12,7 @@ from tickcone.errors import BadInput
 from tickcone.evaluation.evidence import Assessment, assess, validation_cut
 from tickcone.models.history import History
 from tickcone.models.interface import Forecaster
-from tickcone.models.outlook import from_last_bar
+from tickcone.models.outlook import day_by_day
 from tickcone.models.table import DEFAULT, FALLBACK, RULES
 
 
@@ -51,35 +51,11 @@ def choose(series: Series, history: History, served: Served, wanted: str, horizo
 def ahead(
     series: Series, history: History, served: Served, forecaster: Forecaster, days: int
 ) -> Matrix:
-    """`from_last_bar`, as training stored it if neither these bars nor the market have changed."""
+    """`day_by_day`, as training stored it if neither these bars nor the market have changed."""
     model, stored = served.model, served.validations.get((series.symbol, series.version))
     is_current = (
         model and forecaster is model.forecaster and model.pool_digest == served.market_version
     )
     if is_current and stored and days <= len(stored.ahead):
         return np.array(stored.ahead[:days])
-    return from_last_bar(forecaster, history, served.market, days)
-
-
-def summary_of(choice: Choice) -> str:
-    """The verdict in one sentence for a beginner."""
-    scores = choice.assessment
-    days = f"{scores.horizon}-day ranges"
-    if scores.verdict == "too_little_data" or scores.loss_vs_baseline is None:
-        return (
-            f"There is too little unseen history to tell how good these {days} are, so treat "
-            "them as a rough guide."
-        )
-    rule = RULES[scores.baseline].in_plain_words
-    gap = f"{abs(1 - scores.loss_vs_baseline):.1%}"
-    judged = {
-        "better": f"scored {gap} better than {rule}, which is more than luck",
-        "worse": f"scored {gap} worse than {rule}, which is more than bad luck",
-        "no_better": f"did no better than {rule}, beyond what luck explains",
-    }[scores.verdict]
-    if choice.forecaster.name == scores.baseline:
-        judged = f"came from {rule}, the better of our two baselines"
-    return (
-        f"On {scores.windows:,} past days that the model had not seen, its {days} {judged}, and "
-        f"the 80% range held the real price {scores.cover80:.0%} of the time."
-    )
+    return day_by_day(forecaster, history, served.market, days)

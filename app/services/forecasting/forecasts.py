@@ -5,40 +5,75 @@ from datetime import datetime
 
 from app.schemas.common import Waiting
 from app.schemas.forecasts import (
-    Evidence,
     Forecast,
     ForecastQuery,
     Forecasts,
+    HorizonQuery,
     Point,
     WatchlistForecastQuery,
 )
 from app.schemas.jobs import Job
 from app.schemas.model_names import AUTO
+from app.schemas.odds import Odds, OddsQuery
 from app.schemas.tickers import SkippedTicker
 from app.services.context import Context
 from app.services.factor_data import outside_factors
-from app.services.forecasting.choice import ahead, choose, summary_of
+from app.services.forecasting.basis import basis_of
+from app.services.forecasting.choice import ahead, choose
+from app.services.forecasting.pool import load_history
 from app.services.forecasting.serving import Served, models_for
 from app.services.series import Series, each_series, load_series, ticker_rows
 from app.services.watchlist import is_stale, this_hour
 from tickcone.arrays import Matrix
 from tickcone.errors import BadInput
 from tickcone.models.history import history_of
-from tickcone.models.interface import BANDS
-from tickcone.models.outlook import in_prices
-from tickcone.models.table import RULES
+from tickcone.models.outlook import horizon_for, in_prices, level_name, odds_of
+from tickcone.models.table import FALLBACK
+from tickcone.models.usable import forecastable
 
 
 async def forecast_ticker(
     ctx: Context, symbol: str, request: ForecastQuery, waiting: Waiting
 ) -> tuple[Forecast | Job, Job | None]:
     """The forecast, or the job that it still waits for; and any training that will change it."""
-    await asyncio.to_thread(history_of, await load_series(ctx, symbol))  # Fail before any wait.
+    served = await _served(ctx, symbol, request, waiting)
+    if isinstance(served, Job):
+        return served, served
+    return await _forecast(ctx, await load_series(ctx, symbol), served, request), served.pending
+
+
+async def odds(
+    ctx: Context, symbol: str, request: OddsQuery, waiting: Waiting
+) -> tuple[Odds | Job, Job | None]:
+    """As `forecast_ticker`, and from the same distribution."""
+    served = await _served(ctx, symbol, request, waiting)
+    if isinstance(served, Job):
+        return served, served
+    series = await load_series(ctx, symbol)
+    history = await load_history(ctx, series, served.model.kind if served.model else FALLBACK.name)
+
+    def compute() -> Odds:
+        days = horizon_for(series, request.days, request.until)
+        choice = choose(series, history, served, request.model, days)
+        found = odds_of(series, choice.forecaster, history, served.market, request.price, days)
+        basis = basis_of(series, served, choice, this_hour(ctx))
+        return Odds(price=request.price, horizon=days, **found._asdict(), **basis)
+
+    return await asyncio.to_thread(compute), served.pending
+
+
+async def _served(
+    ctx: Context, symbol: str, request: HorizonQuery, waiting: Waiting
+) -> Served | Job:
+    series = await load_series(ctx, symbol)
+    # Fail before any wait.
+    await asyncio.to_thread(forecastable, series)
+    horizon_for(series, request.days, request.until)
     rows = await ticker_rows(ctx, [symbol])
     served = (await models_for(ctx, rows, request.model, waiting))[symbol]
-    if served.pending and not served.model and request.model != AUTO:
-        return served.pending, served.pending
-    return await _forecast(ctx, await load_series(ctx, symbol), served, request), served.pending
+    return (
+        served.pending if served.pending and not served.model and request.model != AUTO else served
+    )
 
 
 async def forecast_watchlist(
@@ -61,17 +96,24 @@ async def _forecast(
     ctx: Context, series: Series, served: Served, request: ForecastQuery
 ) -> Forecast:
     now = this_hour(ctx)
-    if (
-        served.model and served.model.forecaster.reads_factors
-    ):  # They have no version to remember it by.
+    if served.model and served.model.forecaster.reads_factors:
+        # Factors have no version to remember the forecast by.
         factors = await outside_factors(ctx, series)
         return await asyncio.to_thread(_compute, series, factors, served, request, now)
     model = (served.model and served.model.id, served.market_version, served.reason)
-    key = ("forecast", series.symbol, series.version, model, request.model, request.days)
+    key = (
+        "forecast",
+        series.symbol,
+        series.version,
+        model,
+        request.model_dump_json(exclude={"tickers"}),
+    )
     forecast: Forecast | None = ctx.recall(key)
     if not forecast:
         forecast = await asyncio.to_thread(_compute, series, None, served, request, now)
-        ctx.remember(key, forecast, 3000 + 1500 * request.days)
+        ctx.remember(
+            key, forecast, 3000 + (1700 + 150 * len(request.levels)) * len(forecast.points)
+        )
     stale = is_stale(series.symbol, series.calendar_name, forecast.as_of, now)
     return forecast.model_copy(update={"stale": stale})
 
@@ -79,24 +121,17 @@ async def _forecast(
 def _compute(
     series: Series, factors: Matrix | None, served: Served, request: ForecastQuery, now: datetime
 ) -> Forecast:
-    history = history_of(series, factors)
-    choice = choose(series, history, served, request.model, request.days)
-    horizons = range(1, request.days + 1)
-    log_returns = ahead(series, history, served, choice.forecaster, request.days)
-    as_of, last_close = series.bars.date[-1].item(), series.bars.close[-1].item()
-    dates, prices = in_prices(series, log_returns, choice.forecaster.name)
-    return Forecast(
-        ticker=series.symbol,
-        as_of=as_of,
-        last_close=last_close,
-        currency=series.currency,
-        stale=is_stale(series.symbol, series.calendar_name, as_of, now),
-        model=choice.forecaster.name,
-        model_id=served.model.id if served.model and choice.forecaster.name not in RULES else None,
-        note=choice.note,
-        points=[
-            Point(date=day, horizon=horizon, **dict(zip(BANDS, bands, strict=True)))
-            for day, horizon, bands in zip(dates.tolist(), horizons, prices.tolist(), strict=True)
-        ],
-        evidence=Evidence(**vars(choice.assessment), summary=summary_of(choice)),
-    )
+    history, days = history_of(series, factors), horizon_for(series, request.days, request.until)
+    choice = choose(series, history, served, request.model, days)
+    quantiles = ahead(series, history, served, choice.forecaster, days)
+    table = in_prices(series, quantiles, choice.forecaster.name, request.levels)
+    columns = {name: column.tolist() for name, column in table.items()}
+    others = {str(level): columns.pop(level_name(level)) for level in dict.fromkeys(request.levels)}
+    points = [
+        Point(
+            **{name: column[day] for name, column in columns.items()},
+            quantiles={level: column[day] for level, column in others.items()},
+        )
+        for day in range(days)
+    ]
+    return Forecast(points=points, **basis_of(series, served, choice, now))

@@ -23,9 +23,11 @@ from app.services.forecasting.registry import Fitted
 from app.services.series import load_series, ticker_rows
 from tickcone.errors import BadInput, NotFound
 from tickcone.evaluation.scoring import band
-from tickcone.models.history import MIN_BARS, History
-from tickcone.models.interface import MEDIAN, Forecaster
+from tickcone.models.distribution import MEDIAN
+from tickcone.models.history import History
+from tickcone.models.interface import Forecaster
 from tickcone.models.market import Market
+from tickcone.models.usable import MIN_BARS
 
 _SUMMARY = select(*(models.c[name] for name in ModelSummary.model_fields))
 

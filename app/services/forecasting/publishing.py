@@ -17,6 +17,7 @@ from app.services.forecasting.serving import Served, models_for
 from app.services.forecasting.training import HORIZONS
 from app.services.series import Series, each_series, ticker_rows
 from tickcone.errors import BadInput
+from tickcone.models.distribution import AT_LEVELS
 from tickcone.models.history import history_of
 from tickcone.models.table import RULES
 from tickcone.prices.calendars import as_moment
@@ -52,7 +53,7 @@ def _forecasts(series: Series, served: Served) -> list[dict[str, Any]]:
         one.assessment.baseline: RULES[one.assessment.baseline] for one in choices
     }
     quantiles = {
-        name: ahead(series, history, served, forecaster, max(HORIZONS)).tolist()
+        name: ahead(series, history, served, forecaster, max(HORIZONS))[:, AT_LEVELS].tolist()
         for name, forecaster in forecasters.items()
     }
     return [

@@ -38,6 +38,7 @@ class Fitted:
     forecaster: Forecaster
     pool_digest: str | None = None
     id: int | None = None
+    format: int = FORMAT
 
     @property
     def cut(self) -> np.datetime64:
@@ -49,7 +50,7 @@ class Validation:
     ticker: str
     version: int
     assessments: list[Assessment]
-    ahead: list[list[float]]  # the forecast from that version's last bar, by day and level
+    ahead: list[list[float]]  # the forecast from that version's last bar, by day and level of GRID
 
 
 def digest_of(rows: Sequence[AnyRow]) -> str:
@@ -167,4 +168,5 @@ def _from_row(row: AnyRow) -> Fitted:
         forecaster=model.from_arrays(unpack(row.weights)),
         pool_digest=row.pool_digest,
         id=row.id,
+        format=row.format,
     )

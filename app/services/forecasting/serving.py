@@ -20,7 +20,7 @@ from app.services.forecasting.training import request_training, served_together
 from app.services.jobs.queue import get_job, wait_for
 from app.services.series import ticker_rows
 from tickcone.models.market import NO_MARKET, Market
-from tickcone.models.table import DEFAULT, MODELS, RULES
+from tickcone.models.table import DEFAULT, FORMAT, MODELS, RULES
 
 
 @dataclass(frozen=True)
@@ -132,7 +132,10 @@ async def _with_evidence(
     ctx: Context, model: Fitted, symbols: list[str], job: Job | None = None
 ) -> Served:
     market = await registry.market_for(ctx, model)
-    stored = await registry.stored_validations(ctx, model, symbols)
+    # What an older format stored came from an older recipe.
+    stored = (
+        await registry.stored_validations(ctx, model, symbols) if model.format == FORMAT else []
+    )
     validations = {(one.ticker, one.version): one for one in stored}
     return Served(model, *market, validations, pending=job if job and not job.ended else None)
 

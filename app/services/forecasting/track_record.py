@@ -22,7 +22,7 @@ from app.services.forecasting.grading import WITH_GRADES
 from app.services.forecasting.training import HORIZONS
 from app.services.series import ticker_rows
 from tickcone.evaluation.scoring import record_scores
-from tickcone.models.interface import BANDS
+from tickcone.models.distribution import BANDS
 
 
 async def track_record(ctx: Context, request: RecordQuery) -> TrackRecord:

@@ -22,7 +22,7 @@ from tickcone.evaluation.evidence import assess_and_forecast, validation_cut
 from tickcone.models.history import History, choose_pool
 from tickcone.models.interface import FitOptions
 from tickcone.models.market import NO_MARKET
-from tickcone.models.table import MODELS
+from tickcone.models.table import FORMAT, MODELS
 
 HORIZONS = (1, 5, 10, 20)
 
@@ -60,7 +60,11 @@ async def run_training(ctx: Context, attempt: Attempt) -> Trained:
     skipped: list[SkippedTicker] = []
     for group in served_together(request.model, rows):
         current = await registry.newest(ctx, request.model, group[0].ticker)
-        if not asked and current and current.data_digest == digest_of(group):
+        if (
+            not asked
+            and current
+            and (current.data_digest, current.format) == (digest_of(group), FORMAT)
+        ):
             continue
         try:
             share = len(group) / len(rows)

@@ -3,14 +3,14 @@
 import numpy as np
 
 from tickcone.arrays import Indices, Matrix, Vector
-from tickcone.limits import FORECAST_DAYS
-from tickcone.models.interface import LEVELS
+from tickcone.models.distribution import LEVELS
 
 KNOTS = (1, 2, 5, 10, 20, 60)
 # Errors over h days overlap, so a horizon is measured only where this many fit end to end.
 SEPARATE_WINDOWS = 10
 VOLATILITY_SPANS = (20, 250)
 LEAST_VOLATILITY = 1e-6
+DAYS_KEPT = 250  # Further ahead, the bands grow as a random walk's do.
 
 
 def measured_horizons(validation_bars: int) -> list[int]:
@@ -39,7 +39,7 @@ def band_offsets(close: Vector, origins: Indices, horizons: list[int], predicted
         errors = np.log(close[start + horizon] / close[start]) - predicted[known, horizon - 1]
         sizes = np.abs(errors) / volatility[start] / np.sqrt(horizon)
         widths.append(np.quantile(sizes, np.abs(2 * LEVELS - 1)))
-    days = np.arange(1, FORECAST_DAYS + 1)
+    days = np.arange(1, DAYS_KEPT + 1)
     smooth = [np.interp(np.log(days), np.log(horizons), level) for level in np.transpose(widths)]
     # Growth over a few days is mostly chance, so it is spread over at least a month.
     growth = np.log((widths[-1][0] + 1e-9) / (widths[0][0] + 1e-9)) / np.log(max(horizons[-1], 20))

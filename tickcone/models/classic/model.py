@@ -17,6 +17,7 @@ from tickcone.models.classic.inputs import (
     roll_forward,
     scaled_outside,
 )
+from tickcone.models.distribution import on_grid
 from tickcone.models.history import History
 from tickcone.models.interface import FitOptions, Forecaster, LossName
 from tickcone.models.market import Market
@@ -46,7 +47,7 @@ class ClassicLstm(Forecaster):
     loss_curve: Vector  # at each training step
 
     @classmethod
-    def fit(
+    def learn(
         cls, histories: Sequence[History], until: np.datetime64 | None, options: FitOptions
     ) -> Self:
         """A trial on the first 75% of the bars sets the bands by its errors on the rest.
@@ -54,14 +55,12 @@ class ClassicLstm(Forecaster):
         The network that forecasts is then trained on them all.
         """
         (history,) = histories
-        dates = history.bars.date
-        count = len(dates) if until is None else int(np.searchsorted(dates, until))
-        if count < MIN_TRAINING_BARS:
+        if (count := len(history.bars)) < MIN_TRAINING_BARS:
             raise BadInput(
                 f"The classic model needs {MIN_TRAINING_BARS} bars to train on and has {count}. "
                 "Add history, or choose another model."
             )
-        close, series = history.bars.close[:count], outside_series(history)[:count]
+        close, series = history.bars.close, outside_series(history)
         split = int(count * TRIAL_SHARE)
         trial, trial_scaler, _ = _train(close[:split], series[:split], options)
         origins = np.arange(split - 1, count - 1, 1 + (count - split) // MAX_VALIDATION_ORIGINS)
@@ -71,13 +70,15 @@ class ClassicLstm(Forecaster):
         network, scaler, loss_curve = _train(close, series, options)
         return cls(network, scaler, band_offsets(close, origins, horizons, predicted), loss_curve)
 
-    def predict(
+    def quantiles(
         self, history: History, market: Market, origins: Indices, horizons: Sequence[int]
     ) -> Floats:
         close, days = history.bars.close, np.asarray(horizons) - 1
         outside = scaled_outside(outside_series(history), self.scaler)
         median = roll_forward(self.network, close, outside, origins, max(horizons))[:, days]
-        bands: Floats = recent_volatility(close)[origins, None, None] * self.offsets[days]
+        measured = np.minimum(days, len(self.offsets) - 1)
+        offsets = on_grid(self.offsets[measured]) * np.sqrt((days + 1) / (measured + 1))[:, None]
+        bands: Floats = recent_volatility(close)[origins, None, None] * offsets
         return median[..., None] + bands
 
     def to_arrays(self) -> NamedArrays:

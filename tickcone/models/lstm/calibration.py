@@ -3,18 +3,26 @@
 import numpy as np
 
 from tickcone.arrays import Floats, Matrix
-from tickcone.models.bands import EDGES, KNOTS, SIDES
-from tickcone.models.interface import LEVELS
+from tickcone.models.bands import KNOTS
+from tickcone.models.distribution import AT_LEVELS, LEVELS, MEDIAN
+from tickcone.models.lstm.features import Features
+from tickcone.models.reversion import reversion_factor
 
 RECORD_BARS = 500
-EXPECTED_CROSSINGS = np.minimum(LEVELS, 1 - LEVELS)[EDGES].sum()
-CALM_EXPONENT = 0.04
+CALM_EXPONENTS = np.array([0, 0.1, 0.13, 0.12, 0.06, 0.04])  # by knot
+_EDGES = np.delete(AT_LEVELS, MEDIAN)
+_SIDES = np.sign(np.delete(LEVELS, MEDIAN) - 0.5)
+_EXPECTED_CROSSINGS = np.minimum(LEVELS, 1 - LEVELS).sum() - 0.5
 
 
-def calm_factor(now: Floats, usual: Floats) -> Floats:
-    """Past one day, calm spells end in more surprises than their volatility tells of."""
-    exponents = CALM_EXPONENT * (np.array(KNOTS) > 1)
-    factor: Floats = (usual / now).clip(0.1, 10)[:, None] ** exponents
+def own_factor(features: Features) -> Matrix:
+    """What the ticker's own past adds to the volatility of its daily moves: (bar, knot).
+
+    Past one day, calm spells end in more surprises than their volatility tells of. And some
+    tickers' moves are partly undone.
+    """
+    calm = (features.usual / features.now).clip(0.1, 10)[:, None] ** CALM_EXPONENTS
+    factor: Matrix = calm * reversion_factor(features.surprises, KNOTS)
     return factor
 
 
@@ -24,8 +32,8 @@ def record_factor(errors: Floats, shape: Matrix) -> Floats:
     Both `errors` and the answer are shaped (consecutive origin, knot). An outcome counts from
     the bar that settles it, for RECORD_BARS bars.
     """
-    crossed = (errors[..., None] * SIDES > shape[:, EDGES] * SIDES).sum(axis=-1)
-    total = np.cumsum(crossed - EXPECTED_CROSSINGS, axis=0)
+    crossed = (errors[..., None] * _SIDES > shape[:, _EDGES] * _SIDES).sum(axis=-1)
+    total = np.cumsum(crossed - _EXPECTED_CROSSINGS, axis=0)
     total = np.vstack([np.zeros(len(KNOTS)), total])
     settled = (np.arange(1, len(total))[:, None] - KNOTS).clip(min=0)
     late, early = (

@@ -8,17 +8,21 @@ import numpy as np
 
 from tickcone.arrays import Floats, Indices, Vector
 from tickcone.models.bands import KNOTS
-from tickcone.models.history import MIN_BARS, History
+from tickcone.models.history import History
+from tickcone.models.lstm.calibration import own_factor
 from tickcone.models.lstm.features import Features, features_of
 from tickcone.models.market import Market
 from tickcone.models.neural.network import Loss
-from tickcone.models.returns import daily_returns, outcomes, reverting_variance
+from tickcone.models.returns import outcomes, reverting_variance
+from tickcone.models.usable import MIN_BARS
 
 WARM_UP, SCORED, BATCH = 24, 40, 32
 AGE_HALF_LIFE = np.timedelta64(12 * 365, "D")
-MAX_TARGET = 8  # times the first guess, so that one crash can't steer a batch
-MAX_DRIFT_UNIT = 0.02  # past 2% a day, more volatility has not meant more growth
-DRIFT_PRIOR_DAYS = 1000
+MAX_TARGET = 20  # times the first guess, so that one crash can't steer a batch
+MOVE_SHARE = 0.2
+GUESS_HALF_LIFE = 60  # bars, of the first guess's return to the usual volatility
+# Long horizons have few independent outcomes, which the network would otherwise learn by heart.
+KNOT_WEIGHTS = np.array([3, 1.5, 1, 0.5, 0.25, 0.1], np.float32)[:, None]
 
 
 @dataclass(frozen=True)
@@ -26,11 +30,10 @@ class Examples:
     """The bars of all tickers, end to end. Values by knot are relative to `first_guess`."""
 
     inputs: Floats  # (bar, feature)
-    moves: Floats  # (bar, knot): the log return that followed, less the drift; NaN if unknown
+    moves: Floats  # (bar, knot): the log return that followed, less the drift, over `own_factor`
     realised: Floats  # (bar, knot): the volatility that followed; NaN if unknown
     starts: Indices  # where a sequence may begin
     chances: Vector  # cumulative, by start: recent years are drawn more often
-    drift: float  # a day's median return, in `drift_unit`s
 
     def sequences(self, count: int, rng: np.random.Generator) -> Indices:
         """Row numbers, shaped (time, sequence)."""
@@ -44,28 +47,23 @@ class Examples:
 
 
 def volatility_loss(realised: Floats, log_volatility: Floats) -> tuple[float, Floats]:
-    """The mean of v/σ + log σ over the known v. It is least where σ is the expected v."""
-    known = np.isfinite(realised).astype(realised.dtype)
+    """The weighted mean of v/σ + log σ over the known v. It is least where σ is the expected v."""
+    weight = np.isfinite(realised) * (KNOT_WEIGHTS / realised.size)
     ratio = np.fmax(realised, 0) * np.exp(-log_volatility)
-    value = float(ratio.sum() + np.vdot(log_volatility, known))
-    return value / ratio.size, (known - ratio) / ratio.size
+    return float(np.vdot(weight, ratio + log_volatility)), weight * (1 - ratio)
 
 
 def first_guess(features: Features, origins: Indices) -> Floats:
     """The standard deviation at each knot that the network corrects, shaped (origin, knot)."""
-    return np.sqrt(reverting_variance(features.now[origins], features.usual[origins], 60, KNOTS))
-
-
-def drift_unit(features: Features) -> Vector:
-    return np.minimum(np.sqrt(features.usual, dtype=float), MAX_DRIFT_UNIT)
+    now, usual = features.now[origins], features.usual[origins]
+    return np.sqrt(reverting_variance(now, usual, GUESS_HALF_LIFE, KNOTS))
 
 
 def examples_of(pool: Sequence[History], market: Market) -> Examples:
     features = [features_of(history, market) for history in pool]
-    drift = _drift(pool, features)
     moves, volatilities, starts, days, offset = [], [], [], [], 0
     for history, own in zip(pool, features, strict=True):
-        move, realised = _targets(history.bars.close, own, drift)
+        move, realised = _targets(history.bars.close, own)
         first = np.arange(MIN_BARS - WARM_UP, len(move) - WARM_UP - SCORED + 1)
         moves.append(move)
         volatilities.append(realised)
@@ -77,30 +75,18 @@ def examples_of(pool: Sequence[History], market: Market) -> Examples:
     inputs = np.empty((offset, len(features[0].inputs)), np.float32)
     np.concatenate([own.inputs.T for own in features], out=inputs)
     targets = np.vstack(moves), np.vstack(volatilities)
-    return Examples(inputs, *targets, np.concatenate(starts), chances / chances[-1], drift)
+    return Examples(inputs, *targets, np.concatenate(starts), chances / chances[-1])
 
 
-def _targets(close: Vector, features: Features, drift: float) -> tuple[Floats, Floats]:
+def _targets(close: Vector, features: Features) -> tuple[Floats, Floats]:
     bars = np.arange(len(close))
     guess = first_guess(features, bars)
-    move = (outcomes(close, bars, KNOTS) - drift * np.outer(drift_unit(features), KNOTS)) / guess
-    squares = np.cumsum(daily_returns(close) ** 2)
+    move = (outcomes(close, bars, KNOTS) - np.outer(features.drift, KNOTS)) / guess
+    squares = np.cumsum(features.surprises**2)
     summed = (squares.take(bars[:, None] + KNOTS, mode="clip") - squares[:, None]) / guess**2
     # Summed daily squares are far less noisy than the move's own square, but blind to trends.
-    root = np.sqrt(0.8 * summed + 0.2 * move**2)
+    root = np.sqrt((1 - MOVE_SHARE) * summed + MOVE_SHARE * move**2)
     # The root of a few squares falls short of σ: for one normal return, by a fifth.
     realised = np.minimum(root / (1 - 0.2 / np.array(KNOTS)), MAX_TARGET)
+    move /= own_factor(features)
     return move.astype(np.float32), realised.astype(np.float32)
-
-
-def _drift(pool: Sequence[History], features: Sequence[Features]) -> float:
-    """One slope for the whole pool by weighted least squares, shrunk where the past is short."""
-    product = square = 0.0
-    for history, own in zip(pool, features, strict=True):
-        scale = np.sqrt(own.now[MIN_BARS - 1 : -1])
-        unit = drift_unit(own)[MIN_BARS - 1 : -1] / scale
-        move = daily_returns(history.bars.close)[MIN_BARS:] / scale
-        product += float(move.clip(-3, 3) @ unit)
-        square += float(unit @ unit)
-    days = max(len(history.bars) for history in pool)
-    return product / square * days / (days + DRIFT_PRIOR_DAYS)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tickcone.arrays import Days, Floats, Mask, Vector
+from tickcone.models.centre import daily_drift
 from tickcone.models.history import History
 from tickcone.models.lstm.earnings import earnings_inputs
 from tickcone.models.market import MOODS, Market, mood_of
@@ -25,16 +26,20 @@ class Features:
     inputs: Floats  # shaped (feature, bar), each near zero and of about unit size
     now: Floats  # the daily variance of recent weeks and months
     usual: Floats  # and of recent years
+    drift: Vector  # the median log return of a coming day
+    surprises: Vector  # each day's log return, less the drift that was expected of it
 
 
 def features_of(history: History, market: Market) -> Features:
     """The inputs at every bar. A number in an input's name is a half-life in bars.
 
     The plain factors and offsets only bring each input near zero and to about unit size. Stored
-    weights depend on the inputs' order.
+    weights depend on the inputs' order, so a new one goes last.
     """
     bars = history.bars
-    returns = daily_returns(bars.close).astype(np.float32)
+    drift = daily_drift(history)
+    surprises = daily_returns(bars.close) - np.append(0, drift[:-1])
+    returns = surprises.astype(np.float32)
     fast, recent, season, half_year, usual = (variance(returns, h) for h in (3, 10, 40, 120, 500))
     now = (recent + half_year) / 2
     scale = np.sqrt(now)
@@ -45,6 +50,7 @@ def features_of(history: History, market: Market) -> Features:
     volume_surprise, volume_trend = _volume(bars.volume)
     mood = market.mood_at(history.closed_at - history.fixed_early, mood_of(returns))
     own_news = gap + size / (1 + np.abs(mood[0]) / 2)
+    reported = history.schedule.met_by(history.sessions)
     squared_falls = np.minimum(returns, 0) ** 2
     inputs = {
         "return": move / 2,  # in units of the volatility that was expected of the day
@@ -70,9 +76,14 @@ def features_of(history: History, market: Market) -> Features:
         **_calendar(bars.date),
         **{f"market_{name}": values for name, values in zip(MOODS, mood, strict=True)},
         **earnings_inputs(bars.date, volume_surprise, own_news),
+        "is_report_day": 3 * reported,
+        "reported_lately": 8 * ewma(reported, 2),
+        **{f"gap_{days}": np.log(ewma(gap * scale, days) / scale + 0.1) + 1 for days in (5, 30)},
+        "range_2": 2 * np.log((ewma(swing, 2.3) + TINY) / (MEAN_SIZE * scale)),
+        "range_today": swing / scale - MEAN_SIZE,
     }
     rows = np.array(list(inputs.values()), np.float32)
-    return Features(rows.clip(-MAX_INPUT, MAX_INPUT, out=rows), now, usual)
+    return Features(rows.clip(-MAX_INPUT, MAX_INPUT, out=rows), now, usual, drift, surprises)
 
 
 def _day_before(values: Floats) -> Floats:

@@ -13,14 +13,14 @@ from tickcone.models.bands import (
     between_knots,
     fit_shape,
 )
-from tickcone.models.history import MIN_BARS, History
-from tickcone.models.interface import LEVELS, FitOptions, Forecaster, long_enough
-from tickcone.models.lstm.calibration import RECORD_BARS, calm_factor, record_factor
+from tickcone.models.distribution import GRID, LEVELS, MEDIAN, on_grid
+from tickcone.models.history import History
+from tickcone.models.interface import FitOptions, Forecaster, long_enough
+from tickcone.models.lstm.calibration import RECORD_BARS, own_factor, record_factor
 from tickcone.models.lstm.examples import (
     SCORED,
     WARM_UP,
     Examples,
-    drift_unit,
     examples_of,
     first_guess,
 )
@@ -29,13 +29,17 @@ from tickcone.models.market import Market, market_of
 from tickcone.models.neural.network import Network
 from tickcone.models.neural.training import Schedule, train
 from tickcone.models.returns import outcomes
+from tickcone.models.usable import MIN_BARS
 
 MIN_TRAINING_BARS = 150
 NETWORKS, HIDDEN = 3, 16
-MAX_STEPS, BARS_PER_STEP = 700, 100
+MAX_STEPS, BARS_PER_STEP = 500, 100
 PEAK_RATE, WEIGHT_DECAY = 0.015, 0.5
 SHAPE_SEQUENCES = 2000
 CURVE_POINTS = 100
+ADDED_IN_FORMAT_2 = 6  # inputs
+# By knot, the part of the correction that is used. Far ahead, much of it is learnt from chance.
+TRUST = np.array([1, 1, 1, 1, 0.75, 0.5], np.float32)[:, None]
 MAX_CORRECTION = 2.0  # in log volatility
 MAX_VOLATILITY = 0.5 * np.sqrt(KNOTS)  # absurd prices must not overflow a band
 
@@ -46,18 +50,18 @@ class PooledLstm(Forecaster):
 
     name, title = "lstm", "LSTM"
     learns_from = "pool"
+    reads_reports = True
 
     networks: tuple[Network, ...]
     shape: Matrix
-    drift: float
     loss_curve: Vector  # in equal spans of the training steps, averaged over the networks
 
     @classmethod
-    def fit(
+    def learn(
         cls, histories: Sequence[History], until: np.datetime64 | None, options: FitOptions
     ) -> Self:
         usable = long_enough(histories, until, MIN_TRAINING_BARS)
-        examples = examples_of(usable, market_of([history.before(until) for history in histories]))
+        examples = examples_of(usable, market_of(histories))
         rng = np.random.default_rng(options.seed)
         # A small pool gets few steps, or the network would learn it by heart.
         steps = min(max(len(examples.starts) // BARS_PER_STEP, 8), MAX_STEPS)
@@ -67,24 +71,24 @@ class PooledLstm(Forecaster):
         losses = [train(one, partial(examples.draw, rng), SCORED, schedule) for one in networks]
         spans = np.array_split(np.array(losses), min(steps, CURVE_POINTS), axis=1)
         shape = fit_shape(_training_errors(networks, examples, rng), usable)
-        return cls(networks, shape, examples.drift, np.array([span.mean() for span in spans]))
+        return cls(networks, shape, np.array([span.mean() for span in spans]))
 
-    def predict(
+    def quantiles(
         self, history: History, market: Market, origins: Indices, horizons: Sequence[int]
     ) -> Floats:
         if not len(origins):
-            return np.empty((0, len(horizons), len(LEVELS)))
+            return np.empty((0, len(horizons), len(GRID)))
         features = features_of(history, market)
         # Earlier origins are forecast too: their outcomes calibrate the ones asked for.
         span = np.arange(max(origins[0] - RECORD_BARS - KNOTS[-1], MIN_BARS - 1), origins[-1] + 1)
         volatility = first_guess(features, span) * self._corrections(features.inputs, span)
-        volatility *= calm_factor(features.now[span], features.usual[span])
-        drift = self.drift * np.outer(drift_unit(features)[span], KNOTS)
+        volatility *= own_factor(features)[span]
+        drift = np.outer(features.drift[span], KNOTS)
         errors = (outcomes(history.bars.close, span, KNOTS) - drift) / volatility
         volatility = np.minimum(volatility * record_factor(errors, self.shape), MAX_VOLATILITY)
-        asked = origins - span[0]
-        at_knots = drift[asked, :, None] + volatility[asked, :, None] * self.shape
-        return between_knots(at_knots, horizons)
+        return between_knots(
+            features.drift[origins], volatility[origins - span[0]], self.shape, horizons
+        )
 
     def _corrections(self, inputs: Floats, span: Indices) -> Floats:
         """Runs the bars in fixed blocks, each from a fresh state, as in training.
@@ -103,20 +107,24 @@ class PooledLstm(Forecaster):
             "gates": np.array([network.gates for network in self.networks]),
             "heads": np.array([network.head for network in self.networks]),
             "shape": self.shape,
-            "drift": np.array([self.drift]),
             "loss_curve": self.loss_curve,
         }
 
     @classmethod
     def from_arrays(cls, arrays: NamedArrays) -> Self:
-        networks = tuple(map(Network, arrays["gates"], arrays["heads"]))
-        return cls(networks, arrays["shape"], arrays["drift"].item(), arrays["loss_curve"])
+        gates, heads, shape = arrays["gates"], arrays["heads"], arrays["shape"]
+        if shape.shape[1] == len(LEVELS):  # Format 1: nine levels, and the last inputs missing.
+            gates, heads = (
+                np.insert(w, [-1] * ADDED_IN_FORMAT_2, 0, axis=2) for w in (gates, heads)
+            )
+            shape = on_grid(shape - shape[:, MEDIAN, None])
+        return cls(tuple(map(Network, gates, heads)), shape, arrays["loss_curve"])
 
 
 def _correction(networks: Sequence[Network], inputs: Floats) -> Floats:
     """The factor on the first guess, shaped (scored step, knot, sequence)."""
     mean = np.mean([network.predict(inputs, SCORED) for network in networks], axis=0)
-    factor: Floats = np.exp(mean.clip(-MAX_CORRECTION, MAX_CORRECTION))
+    factor: Floats = np.exp(mean.clip(-MAX_CORRECTION, MAX_CORRECTION) * TRUST)
     return factor
 
 

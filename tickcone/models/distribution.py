@@ -1,0 +1,140 @@
+"""One distribution of the log return, from which bands, levels, volatility and odds are all read.
+
+It is given by its quantiles at the levels of GRID. Between and beyond those, the quantile is a
+straight line in the level's log-odds, which makes the far tails exponential.
+"""
+
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+
+from tickcone.arrays import Floats, Matrix, Vector
+
+BANDS = ("lo95", "lo90", "lo80", "lo50", "median", "hi50", "hi80", "hi90", "hi95")
+LEVELS = np.array([0.025, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.975])
+MEDIAN = BANDS.index("median")
+GRID = np.sort([*LEVELS, 0.001, 0.004, 0.01, 0.17, 0.375, 0.625, 0.83, 0.99, 0.996, 0.999])
+AT_LEVELS = np.searchsorted(GRID, LEVELS)
+CENTRE = len(GRID) // 2
+NORMAL = np.array([NormalDist().inv_cdf(level) for level in GRID])
+# How far past a price the first trade beyond it lands, on average: in an ordinary day's standard
+# deviations, from the gaps between sessions; and in those of a report's jump.
+DAY_OVERSHOOT, JUMP_OVERSHOOT = 0.1, 0.35
+JUMP_FREEDOM = 8  # of the Student's t that a jump follows
+
+
+def _log_odds(levels: Floats) -> Floats:
+    log_odds: Floats = np.log(levels / (1 - levels))
+    return log_odds
+
+
+_GRID_LOG_ODDS = _log_odds(GRID)
+
+
+def interpolation(points: Floats, knots: Floats) -> Matrix:
+    """The matrix that takes values at the knots to the straight lines between and beyond them."""
+    left = (np.searchsorted(knots, points) - 1).clip(0, len(knots) - 2)
+    share = ((points - knots[left]) / (knots[left + 1] - knots[left]))[:, None]
+    weights: Matrix = (1 - share) * np.eye(len(knots))[left] + share * np.eye(len(knots))[left + 1]
+    return weights
+
+
+def student_t(freedom: float) -> Vector:
+    """Student's quantiles on GRID, scaled to a variance of one."""
+    from scipy.special import stdtrit
+
+    quantiles: Vector = stdtrit(freedom, GRID) * np.sqrt((freedom - 2) / freedom)
+    return quantiles
+
+
+def on_grid(bands: Floats) -> Floats:
+    """Quantiles at LEVELS, filled in and carried on into the tails as Student's t would be."""
+    t = student_t(5)
+    quantiles: Floats = bands @ interpolation(t, t[AT_LEVELS]).T
+    return quantiles
+
+
+def _covariance_form() -> Matrix:
+    """C such that q·C·q is the variance, by the midpoint rule over the log-odds."""
+    log_odds = np.arange(-20, 20, 0.02) + 0.01
+    mass = 1 / np.cosh(log_odds / 2) ** 2
+    mass /= mass.sum()
+    weights = interpolation(log_odds, _GRID_LOG_ODDS)
+    weights -= mass @ weights
+    form: Matrix = weights.T @ (mass[:, None] * weights)
+    return form
+
+
+_COVARIANCE_FORM = _covariance_form()
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """The log return up to each horizon. Every answer is shaped (origin, horizon, …)."""
+
+    quantiles: Floats  # (origin, horizon, level of GRID), strictly ascending in the level
+    days: Floats  # (horizon,)
+    report_share: Floats | float = 0.0  # (origin, horizon): the part of the variance from reports
+
+    @property
+    def bands(self) -> Floats:
+        """The quantiles at LEVELS."""
+        return self.quantiles[..., AT_LEVELS]
+
+    @property
+    def volatility(self) -> Floats:
+        """The standard deviation."""
+        reach = self.quantiles - self.quantiles[..., CENTRE, None]
+        deviation: Floats = np.sqrt(((reach @ _COVARIANCE_FORM) * reach).sum(axis=-1))
+        return deviation
+
+    def with_jumps(self, variance: Floats) -> "Distribution":
+        """With independent jumps of this variance added, shaped (origin, horizon)."""
+        spread, median = self.volatility, self.quantiles[..., CENTRE, None]
+        share = variance / (variance + spread**2)
+        reach = self.quantiles - median
+        jump = np.sqrt(variance)[..., None] * student_t(JUMP_FREEDOM)
+        both = np.sign(NORMAL) * np.hypot(reach, jump)
+        return Distribution(median + both, self.days, share)
+
+    def at(self, levels: Floats) -> Floats:
+        quantiles: Floats = self.quantiles @ interpolation(_log_odds(levels), _GRID_LOG_ODDS).T
+        return quantiles
+
+    def chance_below(self, move: Floats) -> Floats:
+        quantiles = self.quantiles
+        left = ((quantiles < move[..., None]).sum(axis=-1) - 1).clip(0, len(GRID) - 2)
+        low, high = (np.take_along_axis(quantiles, left[..., None] + n, -1)[..., 0] for n in (0, 1))
+        share = (move - low) / np.maximum(high - low, 1e-15)
+        log_odds = _GRID_LOG_ODDS[left] + share * np.diff(_GRID_LOG_ODDS)[left]
+        chance: Floats = (1 + np.tanh(log_odds / 2)) / 2
+        return chance
+
+    def chance_of_touch(self, move: Floats) -> Floats:
+        """That the price trades at or beyond `move` on any day up to the horizon.
+
+        By the reflection principle, the paths that touch and come back are as many as those that
+        end beyond. Drift tilts that balance as it does for Brownian motion, and a path that gaps
+        past the price has further to come back.
+        """
+        from scipy.special import erfcx
+
+        # Seen so that the price lies above, and with `beyond` as the chance of ending past it.
+        side = np.where(move < 0, -1, 1)
+        drift, spread = side * self.quantiles[..., CENTRE], self.volatility
+
+        def beyond(distance: Floats) -> Floats:
+            below = self.chance_below(side * distance)
+            return np.where(side > 0, 1 - below, below)
+
+        ordinary = DAY_OVERSHOOT**2 * (1 - self.report_share) / self.days
+        far = np.abs(move) + spread * np.sqrt(ordinary + (JUMP_OVERSHOOT * self.report_share) ** 2)
+        # Two forms of one term, each of which stays bounded for its own sign of the drift.
+        towards, away = np.maximum(drift, 0), np.minimum(drift, 0)
+        mills = [
+            erfcx(((far + sign * towards) / spread / np.sqrt(2)).clip(min=-25)) for sign in (1, -1)
+        ]
+        returned = np.exp(2 * away * far / spread**2) * beyond(far + 2 * away) * mills[0] / mills[1]
+        chance: Floats = np.maximum(beyond(far) + returned, beyond(np.abs(move))).clip(max=1)
+        return np.where(move == 0, 1, chance)

@@ -1,0 +1,84 @@
+"""Which of a ticker's bars a forecast can rest on, and what its reader should know of them."""
+
+import numpy as np
+
+from tickcone.arrays import Mask
+from tickcone.errors import BadInput
+from tickcone.prices.bars import Bars
+from tickcone.prices.series import PriceSeries
+
+MIN_BARS = 60
+NEAR_ZERO = 0.5  # percentage points. Below it, a yield doubles and halves on no news.
+_YIELDS = ("^IRX", "^FVX", "^TNX", "^TYX")
+_HIGHEST_YIELD = 25
+_NOTABLE_PAUSE = 3  # sessions
+
+
+def forecastable(series: PriceSeries) -> Bars:
+    """The bars since the last long gap, close at or below zero, or yield near zero."""
+    bars, since = series.bars.since_last_hole(), ""
+    if len(bars) < len(series.bars):
+        since = f" since the gap in its prices that ends on {bars.date[0]}"
+    if _is_yield(series.symbol, bars) and len(low := np.flatnonzero(bars.close < NEAR_ZERO)):
+        if len(bars) - low[-1] <= MIN_BARS:
+            raise BadInput(
+                f"{series.symbol} moves like a yield, and stood at {bars.close[low[-1]]:g} on "
+                f"{bars.date[low[-1]]}. So near zero, a range in percent of it would mean nothing. "
+                f"It gets a forecast after {MIN_BARS} days above {NEAR_ZERO}."
+            )
+        bars = bars[low[-1] + 1 :]
+    if len(unusable := np.flatnonzero(bars.close <= 0)):
+        since = f" since its close at or below zero on {bars.date[unusable[-1]]}"
+        bars = bars[unusable[-1] + 1 :]
+    if (count := len(bars) - int(untraded(bars).sum())) < MIN_BARS:
+        kind = "bars" if count == len(bars) else "bars with a trade or a change of price"
+        raise BadInput(
+            f"{series.symbol} has {count} {kind}{since}, and a forecast needs {MIN_BARS}. "
+            "Add more history."
+        )
+    recent = bars.date[-MIN_BARS:]
+    if (sessions := len(series.calendar.days_between(recent[0], recent[-1]))) > 2.5 * MIN_BARS:
+        raise BadInput(
+            f"{series.symbol} has prices on only {MIN_BARS} of its last {sessions} trading days, "
+            "and a forecast needs daily ones. Add the days between."
+        )
+    return bars
+
+
+def untraded(bars: Bars) -> Mask:
+    """Bars that only repeat the close before: no move, no range and no volume."""
+    repeats = np.append(False, bars.close[1:] == bars.close[:-1])[: len(bars)]
+    idle: Mask = repeats & ~(bars.high > bars.low) & ~(bars.volume > 0)
+    return idle
+
+
+def pause_note(series: PriceSeries) -> str | None:
+    """Tells of the latest long run of trading days with no trade, among the last bars."""
+    bars = series.bars[-MIN_BARS:]
+    ends = np.append(bars.date[~untraded(bars)], series.calendar.days_after(bars.date[-1], 1))
+    sessions = series.calendar.days_between(ends[0], ends[-1])
+    missed = np.searchsorted(sessions, ends[1:]) - np.searchsorted(sessions, ends[:-1], "right")
+    if not len(pauses := np.flatnonzero(missed >= _NOTABLE_PAUSE)):
+        return None
+    last = pauses[-1]
+    often = f", the last of {len(pauses)} such pauses" if len(pauses) > 1 else ""
+    return (
+        f"{series.symbol} has no trade on the {missed[last]} trading days after {ends[last]}"
+        f"{often}. Those days are not counted as calm ones."
+    )
+
+
+def _is_yield(symbol: str, bars: Bars) -> bool:
+    """By name; or by having no volume, and moves that don't shrink with it as a price's do."""
+    if symbol in _YIELDS:
+        return True
+    if (bars.volume > 0).any() or bars.close.max() > _HIGHEST_YIELD:
+        return False
+    before, after = bars.close[:-1], bars.close[1:]
+    low = (before < NEAR_ZERO / 2) & (before > 0)
+    sizes = np.abs(after[low] / before[low] - 1)
+    # A coin or a penny share can be as wild for a while, but a yield's moves are undone.
+    if len(sizes) < 20 or sizes.mean() < 0.08:
+        return False
+    steps = np.diff(bars.close)[low]
+    return bool(steps[1:] @ steps[:-1] < 0 and np.abs(steps).mean() > 0.001)
