@@ -7,6 +7,7 @@ import numpy as np
 from tickcone.arrays import Floats, Indices, Vector
 from tickcone.models.distribution import Distribution
 from tickcone.models.returns import outcomes
+from tickcone.models.touch import chance_of_touch, extremes, range_ratio
 from tickcone.prices.bars import Bars
 
 EVENTS = ("close_below", "close_above", "touch_below", "touch_above")
@@ -24,15 +25,13 @@ def count_events(
     outcome = outcomes(bars.close, origins, horizons)
     below = distribution.chance_below(outcome)
     chances = [below, 1 - below]
-    sound = (bars.low > 0) & (bars.low <= bars.high) & (bars.high < np.inf)
-    for side, extreme in (
-        (-1, np.minimum(bars.low, bars.close)),
-        (1, np.maximum(bars.high, bars.close)),
-    ):
-        path = side * np.log(np.where(sound, extreme, np.nan))
-        furthest = np.column_stack([_running_peak(path, days)[origins] for days in horizons])
+    ratio = range_ratio(bars)[origins]
+    for side, extreme in zip((-1, 1), extremes(bars), strict=True):
+        furthest = np.column_stack(
+            [_running_peak(side * extreme, days)[origins] for days in horizons]
+        )
         reach = np.maximum(furthest - side * np.log(bars.close[origins, None]), 0)
-        chances.append(distribution.chance_of_touch(side * reach))
+        chances.append(chance_of_touch(distribution, side * reach, ratio))
     counts: Indices = (np.array(chances)[..., None] <= [1, *ODDS]).sum(axis=1)
     return counts
 

@@ -14,7 +14,7 @@ PRIOR_FREEDOM = (5, 6, 6, 6, 6, 6)
 # By knot, how much of the pool's skew is kept. Far ahead it only tells which years were seen.
 SKEW_KEPT = (1, 0.8, 0.7, 0.6, 0.3, 0)
 # Errors on unseen years are larger than those in training, and most so in the tails.
-UNSEEN_ALLOWANCE = 1 + 0.015 * np.abs(NORMAL)
+UNSEEN_ALLOWANCE = 1 + 0.02 * np.abs(NORMAL)
 MAX_ERROR = 10  # the first move after flat prices is endlessly many standard deviations
 MIN_GROWTH = 0.05  # an edge moves out at least as horizon^0.05; a random walk's does as horizon^0.5
 PRIOR_OUTCOMES = 100  # what the t is worth, in independent outcomes

@@ -12,11 +12,14 @@ from tickcone.models.reversion import reversion_factor
 SHARPE_RATIO, MOST_REWARD, DRAG = 0.35, 0.10, 0.15
 # How far true Sharpe ratios lie from that, as a variance. A currency's lie much closer.
 PRIOR_VARIANCE, CURRENCY_PRIOR_VARIANCE = 0.1, 0.01
-HEAVY_TAIL = 0.4  # A record that chance can't explain widens the prior, as for inverse funds.
+# A record far below the prior widens it: the decay of inverse and volatility funds is built in.
+# One far above does not, since the past's winners are tracked because they won.
+HEAVY_TAIL = 0.4
 RECORD_HALF_LIFE = 5000  # bars
 LARGEST_MOVE = 3  # standard deviations, so that the drift is the median's and not the mean's
 HEDGE_GAIN = 100
 RECENT_HALF_LIFE, UNMISTAKABLE = 40, 3.0  # bars; standard errors
+CASH_VOLATILITY = 0.001  # a day. Well above it, a strong run is a rally and not a rate.
 
 
 def daily_drift(history: History) -> Vector:
@@ -44,7 +47,7 @@ def daily_drift(history: History) -> Vector:
     if not history.is_currency:
         reward = np.minimum(SHARPE_RATIO, MOST_REWARD / volatility) * _share_of_reward(moves)
         prior, prior_variance = reward - DRAG * volatility, PRIOR_VARIANCE
-    evidence = prior_variance * years * (1 + HEAVY_TAIL * years * (own - prior) ** 2)
+    evidence = prior_variance * years * (1 + HEAVY_TAIL * years * np.minimum(own - prior, 0) ** 2)
     sharpe = prior + (own - prior) * evidence / (1 + evidence)
     return _or_recent(sharpe * volatility / year, returns)
 
@@ -64,8 +67,7 @@ def _or_recent(drift: Vector, returns: Vector) -> Vector:
     """Follows the last months where they leave no doubt, as when a cash fund's rate has changed."""
     mean, square = ewma(np.array([returns, returns**2]), RECENT_HALF_LIFE)
     days = np.minimum(2 * RECENT_HALF_LIFE / np.log(2), np.arange(1, len(returns) + 1))
-    noise = UNMISTAKABLE**2 * np.maximum(square - mean**2, 0) / days
-    followed: Vector = drift + (mean - drift) * (1 - noise / ((mean - drift) ** 2 + 1e-30)).clip(
-        min=0
-    )
+    spread = np.maximum(square - mean**2, 0)
+    certain = (1 - UNMISTAKABLE**2 * spread / days / ((mean - drift) ** 2 + 1e-30)).clip(min=0)
+    followed: Vector = drift + (mean - drift) * certain / (1 + (spread / CASH_VOLATILITY**2) ** 2)
     return followed

@@ -18,9 +18,6 @@ GRID = np.sort([*LEVELS, 0.001, 0.004, 0.01, 0.17, 0.375, 0.625, 0.83, 0.99, 0.9
 AT_LEVELS = np.searchsorted(GRID, LEVELS)
 CENTRE = len(GRID) // 2
 NORMAL = np.array([NormalDist().inv_cdf(level) for level in GRID])
-# How far past a price the first trade beyond it lands, on average: in an ordinary day's standard
-# deviations, from the gaps between sessions; and in those of a report's jump.
-DAY_OVERSHOOT, JUMP_OVERSHOOT = 0.1, 0.35
 JUMP_FREEDOM = 8  # of the Student's t that a jump follows
 
 
@@ -110,31 +107,3 @@ class Distribution:
         log_odds = _GRID_LOG_ODDS[left] + share * np.diff(_GRID_LOG_ODDS)[left]
         chance: Floats = (1 + np.tanh(log_odds / 2)) / 2
         return chance
-
-    def chance_of_touch(self, move: Floats) -> Floats:
-        """That the price trades at or beyond `move` on any day up to the horizon.
-
-        By the reflection principle, the paths that touch and come back are as many as those that
-        end beyond. Drift tilts that balance as it does for Brownian motion, and a path that gaps
-        past the price has further to come back.
-        """
-        from scipy.special import erfcx
-
-        # Seen so that the price lies above, and with `beyond` as the chance of ending past it.
-        side = np.where(move < 0, -1, 1)
-        drift, spread = side * self.quantiles[..., CENTRE], self.volatility
-
-        def beyond(distance: Floats) -> Floats:
-            below = self.chance_below(side * distance)
-            return np.where(side > 0, 1 - below, below)
-
-        ordinary = DAY_OVERSHOOT**2 * (1 - self.report_share) / self.days
-        far = np.abs(move) + spread * np.sqrt(ordinary + (JUMP_OVERSHOOT * self.report_share) ** 2)
-        # Two forms of one term, each of which stays bounded for its own sign of the drift.
-        towards, away = np.maximum(drift, 0), np.minimum(drift, 0)
-        mills = [
-            erfcx(((far + sign * towards) / spread / np.sqrt(2)).clip(min=-25)) for sign in (1, -1)
-        ]
-        returned = np.exp(2 * away * far / spread**2) * beyond(far + 2 * away) * mills[0] / mills[1]
-        chance: Floats = np.maximum(beyond(far) + returned, beyond(np.abs(move))).clip(max=1)
-        return np.where(move == 0, 1, chance)

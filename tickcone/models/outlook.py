@@ -14,6 +14,7 @@ from tickcone.models.distribution import BANDS, GRID, Distribution
 from tickcone.models.history import History
 from tickcone.models.interface import Forecaster
 from tickcone.models.market import Market
+from tickcone.models.touch import chance_of_touch, range_ratio
 from tickcone.prices.series import PriceSeries
 
 DEFAULT_DAYS = 10
@@ -98,7 +99,8 @@ def odds_of(
     move = np.full((1, 1), np.log(price) - np.log(series.bars.close[-1]))
     below = distribution.chance_below(move).item()
     day = series.calendar.days_after(series.last_date, days)[-1].item()
-    return Odds(day, below, 1 - below, distribution.chance_of_touch(move).item())
+    touch = chance_of_touch(distribution, move, range_ratio(history.bars)[-1:]).item()
+    return Odds(day, below, 1 - below, touch)
 
 
 def _refuse_if_useless(distribution: Distribution, symbol: str, model: str) -> None:

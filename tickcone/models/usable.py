@@ -69,16 +69,6 @@ def pause_note(series: PriceSeries) -> str | None:
 
 
 def _is_yield(symbol: str, bars: Bars) -> bool:
-    """By name; or by having no volume, and moves that don't shrink with it as a price's do."""
-    if symbol in _YIELDS:
-        return True
-    if (bars.volume > 0).any() or bars.close.max() > _HIGHEST_YIELD:
-        return False
-    before, after = bars.close[:-1], bars.close[1:]
-    low = (before < NEAR_ZERO / 2) & (before > 0)
-    sizes = np.abs(after[low] / before[low] - 1)
-    # A coin or a penny share can be as wild for a while, but a yield's moves are undone.
-    if len(sizes) < 20 or sizes.mean() < 0.08:
-        return False
-    steps = np.diff(bars.close)[low]
-    return bool(steps[1:] @ steps[:-1] < 0 and np.abs(steps).mean() > 0.001)
+    """By name; or because nothing else is never traded, small, and at times zero or less."""
+    looks_like_one = bars.close.min() <= 0 and bars.close.max() < _HIGHEST_YIELD
+    return symbol in _YIELDS or bool(looks_like_one and not (bars.volume > 0).any())

@@ -6,24 +6,43 @@ from tickcone.arrays import Floats, Matrix
 from tickcone.models.bands import KNOTS
 from tickcone.models.distribution import AT_LEVELS, LEVELS, MEDIAN
 from tickcone.models.lstm.features import Features
-from tickcone.models.reversion import reversion_factor
 
 RECORD_BARS = 500
-CALM_EXPONENTS = np.array([0, 0.1, 0.13, 0.12, 0.06, 0.04])  # by knot
+CALM_BY_KNOT = np.array([0, 0.8, 1, 0.9, 0.45, 0.3])
+# The network has seen its own training years, and the calm spells of others end in more surprises.
+UNSEEN_CALM_EXPONENT = 0.06
+# Interest rates wander by about 1.5 points in a year, which no past price shows. Summed over the
+# horizon, that is all of a cash fund's risk, and nothing beside any other's.
+RATE_RISK = 0.015 * (np.array(KNOTS) / 252) ** 1.5 / np.sqrt(3)
 _EDGES = np.delete(AT_LEVELS, MEDIAN)
 _SIDES = np.sign(np.delete(LEVELS, MEDIAN) - 0.5)
 _EXPECTED_CROSSINGS = np.minimum(LEVELS, 1 - LEVELS).sum() - 0.5
 
 
-def own_factor(features: Features) -> Matrix:
-    """What the ticker's own past adds to the volatility of its daily moves: (bar, knot).
+def calmness(features: Features) -> Floats:
+    """At each bar, the logarithm of the usual variance over the present one."""
+    log_ratio: Floats = np.log((features.usual / features.now).clip(0.1, 10))
+    return log_ratio
 
-    Past one day, calm spells end in more surprises than their volatility tells of. And some
-    tickers' moves are partly undone.
-    """
-    calm = (features.usual / features.now).clip(0.1, 10)[:, None] ** CALM_EXPONENTS
-    factor: Matrix = calm * reversion_factor(features.surprises, KNOTS)
+
+def calm_factor(calm: Floats, exponent: float) -> Floats:
+    """Past one day, calm spells end in more surprises than their volatility tells of."""
+    factor: Floats = np.exp(np.outer(calm, exponent * CALM_BY_KNOT))
     return factor
+
+
+def fit_calm_exponent(errors: Floats, calm: Floats) -> float:
+    """By how much the size of the errors, shaped (row, knot), grows with `calmness`."""
+    sizes = np.abs(errors[:, CALM_BY_KNOT > 0.5]).clip(max=5).mean(axis=1)
+    known = np.isfinite(sizes)
+    sizes, calm = sizes[known], calm[known] - calm.mean()
+    # A short past has few spells, and its slope is mostly chance.
+    slope = (
+        (sizes @ calm / max(sizes.mean(), 1e-9) - calm.sum()) / (calm @ calm + 2000)
+        if known.any()
+        else 0
+    )
+    return UNSEEN_CALM_EXPONENT + float(np.clip(slope, -0.04, 0.1))
 
 
 def record_factor(errors: Floats, shape: Matrix) -> Floats:

@@ -9,11 +9,12 @@ import numpy as np
 from tickcone.arrays import Floats, Indices, Vector
 from tickcone.models.bands import KNOTS
 from tickcone.models.history import History
-from tickcone.models.lstm.calibration import own_factor
+from tickcone.models.lstm.calibration import calmness
 from tickcone.models.lstm.features import Features, features_of
 from tickcone.models.market import Market
 from tickcone.models.neural.network import Loss
 from tickcone.models.returns import outcomes, reverting_variance
+from tickcone.models.reversion import reversion_factor
 from tickcone.models.usable import MIN_BARS
 
 WARM_UP, SCORED, BATCH = 24, 40, 32
@@ -30,8 +31,9 @@ class Examples:
     """The bars of all tickers, end to end. Values by knot are relative to `first_guess`."""
 
     inputs: Floats  # (bar, feature)
-    moves: Floats  # (bar, knot): the log return that followed, less the drift, over `own_factor`
+    moves: Floats  # (bar, knot): the log return that followed, less drift and reversion
     realised: Floats  # (bar, knot): the volatility that followed; NaN if unknown
+    calmness: Floats  # (bar,)
     starts: Indices  # where a sequence may begin
     chances: Vector  # cumulative, by start: recent years are drawn more often
 
@@ -75,7 +77,8 @@ def examples_of(pool: Sequence[History], market: Market) -> Examples:
     inputs = np.empty((offset, len(features[0].inputs)), np.float32)
     np.concatenate([own.inputs.T for own in features], out=inputs)
     targets = np.vstack(moves), np.vstack(volatilities)
-    return Examples(inputs, *targets, np.concatenate(starts), chances / chances[-1])
+    calm = np.concatenate([calmness(own) for own in features])
+    return Examples(inputs, *targets, calm, np.concatenate(starts), chances / chances[-1])
 
 
 def _targets(close: Vector, features: Features) -> tuple[Floats, Floats]:
@@ -88,5 +91,5 @@ def _targets(close: Vector, features: Features) -> tuple[Floats, Floats]:
     root = np.sqrt((1 - MOVE_SHARE) * summed + MOVE_SHARE * move**2)
     # The root of a few squares falls short of σ: for one normal return, by a fifth.
     realised = np.minimum(root / (1 - 0.2 / np.array(KNOTS)), MAX_TARGET)
-    move /= own_factor(features)
+    move /= reversion_factor(features.surprises, KNOTS)
     return move.astype(np.float32), realised.astype(np.float32)

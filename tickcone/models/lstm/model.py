@@ -16,7 +16,15 @@ from tickcone.models.bands import (
 from tickcone.models.distribution import GRID, LEVELS, MEDIAN, on_grid
 from tickcone.models.history import History
 from tickcone.models.interface import FitOptions, Forecaster, long_enough
-from tickcone.models.lstm.calibration import RECORD_BARS, own_factor, record_factor
+from tickcone.models.lstm.calibration import (
+    RATE_RISK,
+    RECORD_BARS,
+    UNSEEN_CALM_EXPONENT,
+    calm_factor,
+    calmness,
+    fit_calm_exponent,
+    record_factor,
+)
 from tickcone.models.lstm.examples import (
     SCORED,
     WARM_UP,
@@ -29,6 +37,7 @@ from tickcone.models.market import Market, market_of
 from tickcone.models.neural.network import Network
 from tickcone.models.neural.training import Schedule, train
 from tickcone.models.returns import outcomes
+from tickcone.models.reversion import reversion_factor
 from tickcone.models.usable import MIN_BARS
 
 MIN_TRAINING_BARS = 150
@@ -54,6 +63,7 @@ class PooledLstm(Forecaster):
 
     networks: tuple[Network, ...]
     shape: Matrix
+    calm_exponent: float
     loss_curve: Vector  # in equal spans of the training steps, averaged over the networks
 
     @classmethod
@@ -70,8 +80,10 @@ class PooledLstm(Forecaster):
         networks = tuple(Network.initial(width, HIDDEN, len(KNOTS), rng) for _ in range(NETWORKS))
         losses = [train(one, partial(examples.draw, rng), SCORED, schedule) for one in networks]
         spans = np.array_split(np.array(losses), min(steps, CURVE_POINTS), axis=1)
-        shape = fit_shape(_training_errors(networks, examples, rng), usable)
-        return cls(networks, shape, np.array([span.mean() for span in spans]))
+        errors, calm = _training_errors(networks, examples, rng)
+        exponent = fit_calm_exponent(errors, calm)
+        shape = fit_shape(errors / calm_factor(calm, exponent), usable)
+        return cls(networks, shape, exponent, np.array([span.mean() for span in spans]))
 
     def quantiles(
         self, history: History, market: Market, origins: Indices, horizons: Sequence[int]
@@ -82,7 +94,9 @@ class PooledLstm(Forecaster):
         # Earlier origins are forecast too: their outcomes calibrate the ones asked for.
         span = np.arange(max(origins[0] - RECORD_BARS - KNOTS[-1], MIN_BARS - 1), origins[-1] + 1)
         volatility = first_guess(features, span) * self._corrections(features.inputs, span)
-        volatility *= own_factor(features)[span]
+        volatility *= calm_factor(calmness(features)[span], self.calm_exponent)
+        volatility *= reversion_factor(features.surprises, KNOTS)[span]
+        volatility = np.hypot(volatility, RATE_RISK)
         drift = np.outer(features.drift[span], KNOTS)
         errors = (outcomes(history.bars.close, span, KNOTS) - drift) / volatility
         volatility = np.minimum(volatility * record_factor(errors, self.shape), MAX_VOLATILITY)
@@ -107,6 +121,7 @@ class PooledLstm(Forecaster):
             "gates": np.array([network.gates for network in self.networks]),
             "heads": np.array([network.head for network in self.networks]),
             "shape": self.shape,
+            "calm_exponent": np.array(self.calm_exponent),
             "loss_curve": self.loss_curve,
         }
 
@@ -118,7 +133,8 @@ class PooledLstm(Forecaster):
                 np.insert(w, [-1] * ADDED_IN_FORMAT_2, 0, axis=2) for w in (gates, heads)
             )
             shape = on_grid(shape - shape[:, MEDIAN, None])
-        return cls(tuple(map(Network, gates, heads)), shape, arrays["loss_curve"])
+        exponent = float(arrays.get("calm_exponent", UNSEEN_CALM_EXPONENT))
+        return cls(tuple(map(Network, gates, heads)), shape, exponent, arrays["loss_curve"])
 
 
 def _correction(networks: Sequence[Network], inputs: Floats) -> Floats:
@@ -130,12 +146,13 @@ def _correction(networks: Sequence[Network], inputs: Floats) -> Floats:
 
 def _training_errors(
     networks: Sequence[Network], examples: Examples, rng: np.random.Generator
-) -> Floats:
-    """A sample of outcomes over their forecast volatility, shaped (row, knot)."""
+) -> tuple[Floats, Floats]:
+    """A sample of outcomes over their forecast volatility, shaped (row, knot); and its calmness."""
     rows = examples.sequences(min(SHAPE_SEQUENCES, len(examples.starts) // 4), rng)
     errors = [
         examples.moves[part[WARM_UP:]]
         / _correction(networks, examples.inputs[part].swapaxes(1, 2)).swapaxes(1, 2)
         for part in np.array_split(rows, rows.shape[1] // 256 + 1, axis=1)
     ]
-    return np.concatenate(errors, axis=1).reshape(-1, len(KNOTS))
+    calm = examples.calmness[rows[WARM_UP:]].ravel()
+    return np.concatenate(errors, axis=1).reshape(-1, len(KNOTS)), calm
