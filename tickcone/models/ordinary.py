@@ -15,7 +15,7 @@ from tickcone.models.usable import MIN_BARS, untraded
 from tickcone.prices.bars import Bars
 
 # A report day's move in ordinary days' standard deviations, until a company has shown its own.
-TYPICAL_JUMP, PRIOR_REPORTS = 3.5, 3.0
+TYPICAL_JUMP, PRIOR_REPORTS = 3.5, 2.0
 JUMP_HALF_LIFE = 750  # bars
 LARGEST_JUMP = 12
 QUIET_HALF_LIFE = 400
