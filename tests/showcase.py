@@ -39,6 +39,10 @@ def fill(api, yahoo):
     answers["POST /prices"] = ok(
         api.post("/prices", content=as_csv(listed["CORN"][:-1], Ticker="CORN"))
     )
+    dates = "ticker,date,timing\nACME,2024-04-25,after_close\nACME,2024-07-25,after_close\n"
+    dates += "CORN,2024-05-02,before_open\nELSE,2024-05-07,\n"
+    answers["POST /reports"] = ok(api.post("/reports", content=dates))
+    answers["DELETE /tickers/{sym}/reports"] = ok(api.delete("/tickers/CORN/reports"))
     for _ in range(2):
         api.call(queue_due_night)
         api.settle()

@@ -15,7 +15,7 @@ from tickcone.errors import Forbidden, TooLarge
 _LOOPBACK = re.compile(rb"(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?", re.IGNORECASE)
 # Pages and their files hold no data, and must load before they can ask for a key.
 _PUBLIC = re.compile(r"/|/docs|/openapi\.json|/health|/static/.*")
-_TAKES_A_FILE = re.compile(r"/prices|/tickers|/tickers/[^/]+/prices")
+_TAKES_A_FILE = re.compile(r"/prices|/reports|/tickers|/tickers/[^/]+/prices")
 _FORM_OVERHEAD = 2**16
 
 

@@ -95,6 +95,10 @@ tickers = _table(
     Column("previous_close", Double),
     Column("last_error", Text),
     _required("version", BigInteger),
+    Column("next_report", Json),  # as of `last_date`, so that the watchlist loads no series
+    # What its provider says; null until one has. `zone` is the exchange's.
+    Column("is_company", Boolean),
+    Column("zone", String(64)),
 )
 
 stocks = _table(
@@ -117,8 +121,28 @@ actions = _table(
     _required("value", Double),
 )
 
-# A ticker's `stocks` and `actions` rows again as arrays, which load fifty times as fast.
-packed_series = _table("packed_series", _key("ticker", Symbol), _required("arrays", Blob))
+reports = _table(
+    "reports",
+    _key("ticker", Symbol),
+    _key("date", Date),
+    Column("timing", String(16)),
+    _required("confirmed", Boolean),
+    _required("source", String(16)),
+)
+
+# When a source's history of report dates was last read. `read_on` is null once it is out of date.
+report_lookups = _table(
+    "report_lookups",
+    _key("ticker", Symbol),
+    _key("source", String(16)),
+    Column("read_on", Date),
+    _required("had_dates", Boolean),
+)
+
+# A ticker's `stocks`, `actions` and `reports` rows again in one, which loads fifty times as fast.
+packed_series = _table(
+    "packed_series", _key("ticker", Symbol), _required("arrays", Blob), Column("reports", Json)
+)
 
 # The true daily factors of a simulated ticker.
 simulations = _table(

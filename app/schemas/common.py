@@ -64,6 +64,9 @@ class PeriodQuery(Query):
             raise BadInput(f"start ({self.start}) is after end ({self.end}). Swap them.")
         return self
 
+    def holds(self, day: date) -> bool:
+        return (self.start or day) <= day <= (self.end or day)
+
 
 class Waiting(NamedTuple):
     """How a front end waits for a model."""

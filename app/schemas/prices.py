@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import date
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 from typing_extensions import TypedDict
@@ -10,6 +10,14 @@ from typing_extensions import TypedDict
 from app.schemas.common import PeriodQuery, Query, Report, Table, tabulate
 from app.schemas.terminal import about, left_out
 from app.schemas.tickers import SkippedLine
+
+DateOrderOption = Annotated[
+    Literal["dmy", "mdy", "ymd"] | None, Field(description="Settles dates such as 01/02/2024")
+]
+EncodingOption = Annotated[
+    str | None,
+    Field(max_length=32, description="The text's encoding, such as cp1251; by default detected"),
+]
 
 
 class PriceQuery(PeriodQuery):
@@ -59,18 +67,14 @@ class CorporateActions(Report):
 class ImportOptions(Query):
     replace: bool = Field(False, description="Overwrite stored closes that the file contradicts")
     screen: bool = Field(True, description="Hold back bad prints and mend unit flips")
-    date_order: Literal["dmy", "mdy", "ymd"] | None = Field(
-        None, description="Settles dates such as 01/02/2024"
-    )
+    date_order: DateOrderOption = None
     decimal: Literal["point", "comma"] | None = Field(
         None, description="Settles numbers such as 1,234"
     )
     timezone: str | None = Field(
         None, max_length=64, description="The exchange's zone, for stamps that are instants"
     )
-    encoding: str | None = Field(
-        None, max_length=32, description="The text's encoding, such as cp1251; by default detected"
-    )
+    encoding: EncodingOption = None
     currency: str | None = Field(
         None, pattern="^[A-Za-z]{3,5}$", description="The quoted unit, such as USD or GBp"
     )

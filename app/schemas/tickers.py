@@ -8,6 +8,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from app.schemas.common import Body, Query, Report, Symbols, Table
+from app.schemas.reports import ReportDate
 from app.schemas.terminal import PERCENT, about, left_out
 
 # A provider's name, or one of the two below. It says where the bars came from; whether a ticker
@@ -34,6 +35,7 @@ class Ticker(Report):
     simulated: bool = Field(
         description="Its symbol starts with `SIM-`: it is kept apart from real ones"
     )
+    next_report: ReportDate | None = Field(description="Null where no report dates are known")
 
     def table(self) -> Table:
         return Watchlist(tickers=[self]).table()
@@ -42,20 +44,35 @@ class Ticker(Report):
         return self.table().only("ticker bars first_date last_date last_close currency")
 
     def remarks(self) -> Iterable[str]:
-        return about(self.ticker, [self.last_error])
+        report = f"The next report is on {self.next_report}." if self.next_report else None
+        return about(self.ticker, [report, self.last_error])
 
 
 class Watchlist(Report):
     tickers: list[Ticker]
 
     def table(self) -> Table:
-        # These two follow from `source` and `ticker`.
-        columns = [name for name in Ticker.model_fields if name not in ("provider", "simulated")]
-        return Table(columns, map(attrgetter(*columns), self.tickers))
+        # The first two follow from `source` and `ticker`.
+        apart = ("provider", "simulated", "next_report")
+        columns = [name for name in Ticker.model_fields if name not in apart]
+        plain, of_report = attrgetter(*columns), attrgetter("date", "confirmed", "timing", "source")
+        rows = (
+            (*plain(one), *(of_report(one.next_report) if one.next_report else [None] * 4))
+            for one in self.tickers
+        )
+        later = ["next_report", "report_confirmed", "report_timing", "report_source"]
+        return Table([*columns, *later], rows)
 
     def terminal_table(self) -> Table:
         columns = "ticker source bars last_date last_close currency change stale"
-        return self.table().only(columns, change=PERCENT)
+        table = self.table().only(columns, change=PERCENT)
+        reports = (one.next_report and one.next_report.in_brief() for one in self.tickers)
+        rows = ([*row, report] for row, report in zip(table.rows, reports, strict=True))
+        return table._replace(columns=[*table.columns, "report"], rows=rows)
+
+    def remarks(self) -> Iterable[str]:
+        if any(one.next_report and not one.next_report.confirmed for one in self.tickers):
+            yield "A report with ? is an estimate."
 
 
 class SkippedTicker(BaseModel):

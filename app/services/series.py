@@ -2,7 +2,8 @@
 
 from collections.abc import AsyncIterator, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from datetime import date
+from typing import Any, Literal
 
 import numpy as np
 from sqlalchemy import select
@@ -15,10 +16,11 @@ from app.services.context import Context
 from tickcone.errors import NotFound
 from tickcone.packing import pack, unpack
 from tickcone.prices.bars import Action, Bars
+from tickcone.prices.reports import Report, next_report
 from tickcone.prices.series import PriceSeries
 
 _KINDS: tuple[Literal["dividend"], Literal["split"]] = ("dividend", "split")
-_WITH_ARRAYS = select(tickers, packed_series.c.arrays).join(
+_WITH_ARRAYS = select(tickers, packed_series.c.arrays, packed_series.c.reports).join(
     packed_series, packed_series.c.ticker == tickers.c.ticker
 )
 _BATCH = 20
@@ -26,7 +28,7 @@ _BATCH = 20
 
 @dataclass(frozen=True)
 class Series(PriceSeries):
-    """`version` changes whenever the bars or actions do, and is never used twice for a symbol."""
+    """`version` changes with the bars, actions or reports, and is never used twice for a symbol."""
 
     source: Source
     name: str | None
@@ -67,7 +69,8 @@ async def each_series(
                 # A sweep of a large watchlist would only push out what is worth keeping.
                 if keep and len(rows) <= 5 * _BATCH:
                     key = ("series", row.ticker, row.version)
-                    ctx.remember(key, found[row.ticker], len(row.arrays) + 2000)
+                    size = len(row.arrays) + 250 * len(row.reports or ()) + 2000
+                    ctx.remember(key, found[row.ticker], size)
         for series in filter(None, found.values()):
             yield series
 
@@ -87,6 +90,20 @@ def pack_series(bars: Bars, actions: Iterable[Action]) -> bytes:
     )
 
 
+def pack_reports(reports: Sequence[Report]) -> list[tuple[Any, ...]]:
+    return [(day.toordinal(), *rest) for day, *rest in reports]
+
+
+def unpack_reports(packed: Sequence[Sequence[Any]] | None) -> list[Report]:
+    return [Report(date.fromordinal(day), *rest) for day, *rest in packed or ()]
+
+
+def next_report_cell(reports: Sequence[Report], last_date: date) -> dict[str, Any] | None:
+    """For `tickers.next_report`, which is written whenever either of these changes."""
+    coming = next_report(reports, last_date)
+    return coming._asdict() if coming else None
+
+
 def _from_row(row: AnyRow) -> Series:
     arrays = unpack(row.arrays)
     table, (days, kinds, values) = arrays["bars"], arrays["actions"].T
@@ -95,5 +112,13 @@ def _from_row(row: AnyRow) -> Series:
     names = [_KINDS[int(kind)] for kind in kinds]
     actions = list(map(Action, days.astype("datetime64[D]").tolist(), names, values.tolist()))
     return Series(
-        row.ticker, row.calendar, bars, actions, row.source, row.name, row.currency, row.version
+        row.ticker,
+        row.calendar,
+        bars,
+        actions,
+        row.source,
+        row.name,
+        row.currency,
+        row.version,
+        reports=unpack_reports(row.reports),
     )

@@ -33,6 +33,6 @@ async def corporate_actions(ctx: Context, symbol: str, request: PeriodQuery) -> 
     actions = [
         CorporateAction(**action._asdict())
         for action in series.actions
-        if (request.start or action.date) <= action.date <= (request.end or action.date)
+        if request.holds(action.date)
     ]
     return CorporateActions(ticker=symbol, currency=series.currency, actions=actions)

@@ -9,7 +9,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from app.db.tables import actions, packed_series, state, tickers
 from app.services.forecasting.grading import grade
 from app.services.jobs.queue import enqueue
-from app.services.series import Series, pack_series
+from app.services.series import Series, next_report_cell, pack_series
 from tickcone import limits
 from tickcone.arrays import Vector
 from tickcone.errors import TooLarge
@@ -37,7 +37,7 @@ async def check_room(tx: AsyncConnection) -> None:
 
 
 async def store(tx: AsyncConnection, old: Series | None, new: Series) -> Written:
-    """`new` holds every date of `old`: no write removes a bar."""
+    """`new` holds every date of `old`: no write removes a bar. The stored reports stay."""
     before, bars = old.bars if old else Bars.empty(), new.bars
     at = np.searchsorted(bars.date, before.date)
     was, now = before.values(), bars.values()[:, at]
@@ -54,7 +54,7 @@ async def store(tx: AsyncConnection, old: Series | None, new: Series) -> Written
             rows = [{"ticker": new.symbol, **action._asdict()} for action in new.actions]
             await tx.execute(insert(actions), rows)
     if differs.any() or actions_differ or not old or _labels(old) != _labels(new):
-        await _write_ticker(tx, new, exists=old is not None)
+        await _write_ticker(tx, old, new)
     return Written(len(bars) - len(before), int(differs[at].sum()))
 
 
@@ -95,7 +95,7 @@ def _labels(series: Series) -> dict[str, str | None]:
     }
 
 
-async def _write_ticker(tx: AsyncConnection, series: Series, *, exists: bool) -> None:
+async def _write_ticker(tx: AsyncConnection, old: Series | None, series: Series) -> None:
     bars = series.bars
     summary = {
         **_labels(series),
@@ -104,11 +104,12 @@ async def _write_ticker(tx: AsyncConnection, series: Series, *, exists: bool) ->
         "last_date": bars.date[-1].item(),
         "last_close": bars.close[-1].item(),
         "previous_close": bars.close[-2].item() if len(bars[-2:].since_last_hole()) > 1 else None,
+        "next_report": next_report_cell(old.reports if old else (), series.last_date),
         "version": await tx.scalar(select(state.c.revision)),
     }
     packed = {"arrays": pack_series(bars, series.actions)}
     for table, values in ((tickers, summary), (packed_series, packed)):
-        if exists:
+        if old:
             await tx.execute(update(table).filter_by(ticker=series.symbol), values)
         else:
             await tx.execute(insert(table), {"ticker": series.symbol, **values})
