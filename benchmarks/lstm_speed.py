@@ -15,7 +15,7 @@ from tickcone.models.neural.lstm import Unrolled
 from tickcone.models.neural.network import Network
 from tickcone.models.neural.training import MAX_GRADIENT_NORM, Schedule, train
 
-INPUTS, STEPS, UNITS = 38, WARM_UP + SCORED, (16, 32, 64, 128)
+INPUTS, STEPS, UNITS = 44, WARM_UP + SCORED, (16, 32, 64, 128)
 ROUNDS, CALLS = 9, 100
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -45,9 +46,9 @@ def market_of(pool: Sequence[History]) -> Market:
     """Orders bars by the moment they closed: New York's Tuesday is the future for Zurich's."""
     pool = [traded_days(history)[0] for history in pool]
     spans = [(history.closed_at, _expiry(history.closed_at)) for history in pool]
-    moments = np.empty(0, "datetime64[m]")
-    for span in spans:
-        moments = np.union1d(moments, np.union1d(*span))
+    # Sorted by hand: np.unique is ten times slower on dates.
+    moments = np.sort(np.concatenate([np.empty(0, "datetime64[m]"), *chain(*spans)]).view(np.int64))
+    moments = moments[np.diff(moments, prepend=moments[:1] - 1) > 0].view("datetime64[m]")
     totals = np.zeros((len(MOODS) + 1, len(moments) + 1))
     for history, (start, end) in zip(pool, spans, strict=True):
         if len(start):
