@@ -55,7 +55,7 @@ def daily_variance(model, series, days=10):
 def test_the_cone_steps_out_on_the_day_that_a_report_moves_the_price(model, day, timing, step):
     added = daily_variance(model, company(0, later=[Report(day, timing)]), 40)
     assert added.argmax() + 1 == step
-    assert np.sort(added)[-1] > 8 * np.sort(added)[-2]
+    assert np.sort(added)[-1] > 5 * np.sort(added)[-2]
 
 
 def test_a_report_of_unknown_timing_is_shared_by_two_days(model):
@@ -63,7 +63,7 @@ def test_a_report_of_unknown_timing_is_shared_by_two_days(model):
     added = daily_variance(
         model, replace(series, reports=[r._replace(timing=None) for r in series.reports])
     )
-    assert added[5] == pytest.approx(added[6], rel=0.1)
+    assert added[5] == pytest.approx(added[6], rel=0.15)
     assert added[5] > 4 * added[4]
 
 

@@ -12,7 +12,7 @@ from tickcone.errors import BadInput
 from tickcone.models.distribution import Distribution
 from tickcone.models.history import History
 from tickcone.models.market import Market
-from tickcone.models.ordinary import traded_days, without_reports
+from tickcone.models.ordinary import AFTERSHOCK, traded_days, without_reports
 
 LossName = Literal["mse", "mae"]
 
@@ -81,9 +81,9 @@ class Forecaster(ABC):
             return Distribution(self.quantiles(traded, market, place[origins], horizons), days)
         quiet, jump_variance = without_reports(traded)
         ordinary = Distribution(self.quantiles(quiet, market, place[origins], horizons), days)
-        due = history.schedule.coming(
-            history.bars.date[origins], history.sessions[origins], horizons
-        )
+        now = history.bars.date[origins], history.sessions[origins]
+        due = history.schedule.coming(*now, horizons)
+        due += AFTERSHOCK * history.schedule.coming(*now, [horizon - 1 for horizon in horizons])
         return ordinary.with_jumps(due * jump_variance[place[origins], None])
 
     @final

@@ -47,8 +47,8 @@ def market_of(pool: Sequence[History]) -> Market:
     pool = [traded_days(history)[0] for history in pool]
     spans = [(history.closed_at, _expiry(history.closed_at)) for history in pool]
     # Sorted by hand: np.unique is ten times slower on dates.
-    moments = np.sort(np.concatenate([np.empty(0, "datetime64[m]"), *chain(*spans)]).view(np.int64))
-    moments = moments[np.diff(moments, prepend=moments[:1] - 1) > 0].view("datetime64[m]")
+    minutes = np.sort(np.concatenate([np.empty(0, "datetime64[m]"), *chain(*spans)]).view(np.int64))
+    moments = minutes[np.diff(minutes, prepend=minutes[:1] - 1) > 0].view("datetime64[m]")
     totals = np.zeros((len(MOODS) + 1, len(moments) + 1))
     for history, (start, end) in zip(pool, spans, strict=True):
         if len(start):

@@ -16,6 +16,7 @@ from tickcone.prices.bars import Bars
 
 # A report day's move in ordinary days' standard deviations, until a company has shown its own.
 TYPICAL_JUMP, PRIOR_REPORTS = 3.5, 2.0
+AFTERSHOCK = 0.12  # the part of a jump's variance that comes again on the day after
 JUMP_HALF_LIFE = 750  # bars
 LARGEST_JUMP = 12
 QUIET_HALF_LIFE = 400
