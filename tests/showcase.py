@@ -7,7 +7,7 @@ import numpy as np
 from app.services.nightly import queue_due_night
 from tests.generated import as_csv, trading_days
 from tests.service import ok
-from tests.standins.yahoo import Listing
+from tests.standins.yahoo import Earnings, Listing
 from tickcone.prices.bars import Bars
 
 _QUERIES = {"/models/{id}/validation": {"ticker": "ACME"}, "/tickers/{sym}/odds": {"price": 100}}
@@ -33,6 +33,7 @@ def fill(api, yahoo):
             )
 
     list_on_yahoo(slice(-1))
+    yahoo.earnings["BOLT"] = Earnings(["2024-04-30T07:00-04:00"], coming=["2024-07-30T07:00-04:00"])
     answers["POST /tickers/{sym}/refresh"] = api.job("/tickers/ACME/refresh")
     answers["POST /tickers"] = api.job("/tickers", {"symbols": ["BOLT"]})
     answers["POST /tickers/{sym}/prices"] = api.upload("CORN", listed["CORN"][:-2])
@@ -50,6 +51,7 @@ def fill(api, yahoo):
         api.now += timedelta(days=1)
     answers["POST /models"] = api.job("/models")
     answers["POST /backtests"] = api.job("/backtests", {"start": "2024-01-01"})
+    answers["POST /reports/refresh"] = api.job("/reports/refresh", tickers="BOLT")
     answers["POST /factors/refresh"] = api.job("/factors/refresh")
     return answers
 

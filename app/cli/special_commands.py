@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -13,6 +14,7 @@ from tickcone.errors import BadInput, TickconeError
 if TYPE_CHECKING:
     from app.schemas.common import Report
     from app.schemas.prices import ImportOptions, ImportReport
+    from app.schemas.tickers import RefreshReport
     from app.services.context import Context
 
 _PRICE_FILES = {".csv", ".tsv", ".txt", ".xlsx"}
@@ -22,7 +24,7 @@ def add(
     invocation: Invocation,
     symbols: Annotated[list[str], typer.Argument(help="Symbols, or a text file that lists them.")],
 ) -> None:
-    """Start tracking tickers, and download their prices."""
+    """Start tracking tickers, and download their prices and report dates."""
     from app.cli.progress import finished
     from app.schemas.tickers import RefreshReport, SymbolList
     from app.services.watchlist import add_tickers
@@ -32,9 +34,29 @@ def add(
         if files and len(symbols) > 1:
             raise BadInput("Give either symbols or one list file.")
         job = await add_tickers(ctx, read_file(files[0]) if files else SymbolList(symbols=symbols))
-        return RefreshReport.model_validate((await finished(ctx, job, "Downloading")).result)
+        report = RefreshReport.model_validate((await finished(ctx, job, "Downloading")).result)
+        await _fetch_report_dates(ctx, report)
+        return report
 
     invocation.answer(work)
+
+
+async def _fetch_report_dates(ctx: "Context", added: "RefreshReport") -> None:
+    """With no server, nothing else would run the job that adding queued. Failures are notes."""
+    from app.cli.progress import finished
+    from app.schemas.report_changes import ReportRefresh, ReportRefreshQuery
+    from app.services.reports.requests import request_reports
+
+    if not (symbols := added.with_new_bars()):
+        return
+    with suppress(TickconeError):  # The prices are in, whatever becomes of this job.
+        job = await request_reports(ctx, ReportRefreshQuery(tickers=symbols), only_due=True)
+        fetched = ReportRefresh.model_validate((await finished(ctx, job, "Report dates")).result)
+        errors = {one.ticker: one.error for one in fetched.tickers if one.error}
+        for one in (one for one in added.tickers if one.ticker in errors):
+            one.notes.append(
+                f"No report dates came. {errors[one.ticker]} POST /reports/refresh asks again."
+            )
 
 
 def refresh(

@@ -136,6 +136,18 @@ SECTIONS = {
             upload="ticker,date,timing\nONE,2024-01-25,after_close\nTWO,2024-02-06,before_open\n",
         ),
         Operation(
+            "refresh_reports",
+            "POST /reports/refresh",
+            "Fetch report dates now",
+            service="app.services.reports.requests:request_reports",
+            request="app.schemas.report_changes:ReportRefreshQuery",
+            report="app.schemas.report_changes:ReportRefresh",
+            kind=Kind.JOB,
+            errors=(404, 413),
+            command="refresh-reports",
+            argument="tickers",
+        ),
+        Operation(
             "remove_reports",
             "DELETE /tickers/{sym}/reports",
             "Remove a ticker's report dates, all or those of a period",

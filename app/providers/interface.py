@@ -10,9 +10,11 @@ from typing import ClassVar, NamedTuple, TypeVar
 
 import stamina
 
+from app.providers.report_times import Exchange
 from app.settings import Settings
 from tickcone.errors import ProviderError
 from tickcone.prices.bars import Action, Bars
+from tickcone.prices.reports import Report
 
 Answer = TypeVar("Answer")
 
@@ -27,6 +29,8 @@ class Download:
     currency: str
     calendar: str
     notes: list[str]
+    is_company: bool = True  # False for what never reports: a fund, an index, a coin
+    zone: str | None = None  # the exchange's, which report dates need
 
 
 class RateLimited(ProviderError):
@@ -47,6 +51,7 @@ class PriceProvider(ABC):
 
     name: ClassVar[str]  # stored as the `source` of its tickers: up to 16 letters
     title: ClassVar[str]  # for messages and the dashboard
+    gives_reports: ClassVar[bool] = False  # True with the two `fetch_…_reports` methods
 
     def __init__(self, settings: Settings, now: Callable[[], datetime]) -> None:
         self.settings = settings
@@ -61,25 +66,48 @@ class PriceProvider(ABC):
     async def fetch_prices(self, symbol: str, start: date) -> Download:
         """One try. RateLimited and Outage are retried, and any other ProviderError is final."""
 
+    async def fetch_past_reports(self, symbol: str, exchange: Exchange) -> list[Report]:
+        """Those that are known to have happened, with `name` as their source."""
+        return []
+
+    async def fetch_coming_reports(self, symbol: str, exchange: Exchange) -> list[Report] | None:
+        """Empty if none is scheduled, and None if the provider can't tell."""
+        return None
+
     async def download(self, symbol: str, start: date) -> Download:
         return await self._paced(lambda: self.fetch_prices(symbol, start))
 
+    async def past_reports(self, symbol: str, exchange: Exchange) -> list[Report]:
+        return await self._paced_once(lambda: self.fetch_past_reports(symbol, exchange))
+
+    async def coming_reports(self, symbol: str, exchange: Exchange) -> list[Report] | None:
+        return await self._paced_once(lambda: self.fetch_coming_reports(symbol, exchange))
+
     async def _paced(self, request: Callable[[], Awaitable[Answer]]) -> Answer:
-        if self.settings.offline:
-            raise ProviderError(
-                f"TICKCONE_OFFLINE is set, so {self.title} was not asked. Unset it, or import a "
-                "file."
-            )
-        pause, backoff = self.pace()
+        backoff = self.pace().backoff
         waits = {"wait_initial": backoff, "wait_max": 30 * backoff, "wait_jitter": backoff / 4}
 
         @stamina.retry(on=RateLimited, attempts=5, timeout=None, **waits)
         @stamina.retry(on=Outage, attempts=2, timeout=None, **waits)
         async def ask_provider() -> Answer:
-            await asyncio.sleep(max(0, self._next_request_at - time.monotonic()))
-            self._next_request_at = time.monotonic() + pause
+            await self._wait_to_ask()
             return await request()
 
         # The turn is held through the pauses, since a rate limit applies to every symbol.
         async with self._turn:
             return await ask_provider()
+
+    async def _paced_once(self, request: Callable[[], Awaitable[Answer]]) -> Answer:
+        """No retry, and the turn is passed on before the answer, so prices never wait for it."""
+        async with self._turn:
+            await self._wait_to_ask()
+        return await request()
+
+    async def _wait_to_ask(self) -> None:
+        if self.settings.offline:
+            raise ProviderError(
+                f"TICKCONE_OFFLINE is set, so {self.title} was not asked. Unset it, or import a "
+                "file."
+            )
+        await asyncio.sleep(max(0, self._next_request_at - time.monotonic()))
+        self._next_request_at = time.monotonic() + self.pace().pause

@@ -1,4 +1,4 @@
-"""A company's reported earnings per share and revenue, from SEC's XBRL facts."""
+"""A company's reported earnings per share and revenue, from SEC's XBRL facts, and its filings."""
 
 import asyncio
 from collections.abc import Sequence
@@ -9,7 +9,9 @@ import httpx
 from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter, ValidationError
 
 from app.providers.filings import Filings
+from app.providers.sec_reports import RESULTS_ITEM_SINCE, FilingColumns, reports_in
 from app.providers.web import NoSuchDocument, PacedClient
+from tickcone.prices.reports import Report
 
 # Companies move between tags over the years. Where a filing has several, the earlier here wins.
 EARNINGS_TAGS = (
@@ -22,6 +24,7 @@ REVENUE_TAGS = (
     "RevenueFromContractWithCustomerExcludingAssessedTax",
     "SalesRevenueNet",
 )
+_OLDER_LISTS = 10  # Large banks have dozens, nearly all of prospectuses.
 
 
 class Company(NamedTuple):
@@ -54,6 +57,20 @@ class _CompanyFacts(BaseModel):
     facts: _Taxonomies
 
 
+class _OlderFilings(BaseModel):
+    name: str = Field(pattern=r"^[\w-]+\.json$")
+    last_day: date = Field(date.max, alias="filingTo")
+
+
+class _FilingLists(BaseModel):
+    recent: FilingColumns
+    files: list[_OlderFilings] = []
+
+
+class _Submissions(BaseModel):
+    filings: _FilingLists
+
+
 class Sec:
     def __init__(self, client: httpx.AsyncClient, base_url: str | None, contact: str) -> None:
         self._client = PacedClient("SEC", client, pause=0.11, user_agent=contact)
@@ -78,6 +95,23 @@ class Sec:
             return None
         except ValidationError as error:
             raise self._client.failure("sent no readable company facts") from error
+
+    async def report_dates(self, number: int, *, whole: bool) -> list[Report]:
+        """Without `whole`, only from the newest list: a year's filings, or the last thousand."""
+        folder = f"{self._data_url}/submissions"
+        try:
+            body = await self._client.get(f"{folder}/CIK{number:010}.json")
+            lists = _Submissions.model_validate_json(body).filings
+            filings = await asyncio.to_thread(lists.recent.filings)
+            older = [file for file in lists.files if whole and file.last_day >= RESULTS_ITEM_SINCE]
+            for file in sorted(older, key=lambda one: one.last_day, reverse=True)[:_OLDER_LISTS]:
+                page = FilingColumns.model_validate_json(
+                    await self._client.get(f"{folder}/{file.name}")
+                )
+                filings += await asyncio.to_thread(page.filings)
+            return await asyncio.to_thread(reports_in, filings)
+        except (ValueError, OverflowError) as error:
+            raise self._client.failure("sent no readable list of filings") from error
 
 
 def read_company(body: bytes) -> Company:

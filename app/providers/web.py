@@ -6,9 +6,11 @@ from dataclasses import dataclass
 
 import httpx
 
+from app.providers.interface import RateLimited
 from tickcone.errors import ProviderError
 
 SECONDS_PER_REQUEST = 60
+MAX_CONSECUTIVE_FAILURES = 3  # After this many tickers in a row, a provider is taken to be down.
 
 
 class NoSuchDocument(ProviderError):
@@ -36,7 +38,8 @@ class PacedClient:
         if response.status_code == httpx.codes.NOT_FOUND:
             raise NoSuchDocument(f"{self.name} has no {response.url.path}. Check its address.")
         if not response.is_success:
-            raise self.failure(f"answered with status {response.status_code}")
+            failure = self.failure(f"answered with status {response.status_code}")
+            raise RateLimited(str(failure)) if response.status_code == 429 else failure
         return response.content
 
     def failure(self, what: str) -> ProviderError:

@@ -12,7 +12,9 @@ from app.schemas.model_names import ON_DEMAND
 if TYPE_CHECKING:
     JobKind = str
 else:
-    JobKind = Literal["refresh", "add", "factors", "nightly", "train", *ON_DEMAND, "backtest"]
+    JobKind = Literal[
+        "refresh", "add", "factors", "reports", "nightly", "train", *ON_DEMAND, "backtest"
+    ]
 JobState = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 UNFINISHED = ("queued", "running")
 

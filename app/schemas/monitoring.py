@@ -7,6 +7,7 @@ from pydantic import Field
 
 from app.schemas.common import Report, Table, tabulate
 from app.schemas.models import Trained
+from app.schemas.report_changes import ReportRefresh
 from app.schemas.tickers import RefreshReport
 
 
@@ -29,5 +30,6 @@ class Health(Report):
 
 class NightReport(RefreshReport):
     night: date
+    reports: ReportRefresh = ReportRefresh()
     trained: Trained | None = None
     published: int = 0

@@ -135,5 +135,8 @@ class RefreshReport(Report):
         for one in self.tickers:
             yield from about(one.ticker, [*one.notes, *left_out(one.held)])
 
+    def with_new_bars(self) -> list[str]:
+        return [one.ticker for one in self.tickers if one.inserted]
+
     def has_failures(self) -> bool:
         return any(one.state == "failed" for one in self.tickers)

@@ -1,4 +1,4 @@
-"""The nightly run: refresh (which grades), train once, publish and tidy up."""
+"""The nightly run: refresh (which grades), fetch report dates, train once, publish and tidy up."""
 
 from datetime import UTC, date, datetime, timedelta
 
@@ -15,6 +15,7 @@ from app.services.jobs.attempt import Attempt
 from app.services.jobs.queue import enqueue, wait_for
 from app.services.prices.refresh import downloaded_symbols, refresh_many
 from app.services.prices.store import queue_training
+from app.services.reports.fetching import fetch_reports
 from app.settings import Settings
 from tickcone import limits
 from tickcone.prices.symbols import is_simulated
@@ -50,7 +51,8 @@ async def run_night(ctx: Context, attempt: Attempt) -> NightReport:
     """Each step can be repeated, so a run that was cut short simply starts again."""
     report = NightReport(night=attempt.request["night"], tickers=[])
     if not ctx.settings.offline:
-        await refresh_many(ctx, attempt, await downloaded_symbols(ctx), report, share=0.7)
+        await refresh_many(ctx, attempt, await downloaded_symbols(ctx), report, share=0.5)
+    await fetch_reports(ctx, attempt, report.reports, share=0.2)
 
     async with ctx.db.write(changes_answers=False) as tx:
         training = await queue_training(tx, delay=0)

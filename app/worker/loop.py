@@ -20,6 +20,7 @@ from app.services.jobs.attempt import Attempt, Superseded, claim
 from app.services.jobs.queue import POLL_SECONDS
 from app.services.nightly import run_night
 from app.services.prices.refresh import run_add, run_refresh
+from app.services.reports.fetching import run_reports
 from tickcone.errors import TickconeError
 
 log = structlog.get_logger()
@@ -28,6 +29,7 @@ HANDLERS: dict[JobKind, Callable[[Context, Attempt], Awaitable[BaseModel]]] = {
     "refresh": run_refresh,
     "add": run_add,
     "factors": refresh_factors,
+    "reports": run_reports,
     "nightly": run_night,
     "train": run_training,
     **dict.fromkeys(ON_DEMAND, run_training),

@@ -9,7 +9,7 @@ import pytest
 from tests.generated import as_csv, random_walk
 from tests.processes import environment, tickcone
 from tests.showcase import fill
-from tests.standins.yahoo import Listing
+from tests.standins.yahoo import Earnings, Listing
 
 
 @pytest.fixture
@@ -56,6 +56,7 @@ def test_reading_commands_print_the_bytes_of_their_calls(run, start, yahoo):
     questions = {
         "show acme": "/tickers/ACME?",
         "prices ACME --total-return": "/tickers/ACME/prices?total_return=true",
+        "reports ACME --end 2024-06-01": "/tickers/ACME/reports?end=2024-06-01",
         "actions ACME": "/tickers/ACME/actions?",
         "regression ACME --features date,open": "/tickers/ACME/regression?features=date,open",
         "factors ACME --table weights": "/tickers/ACME/factors?table=weights",
@@ -88,6 +89,21 @@ def test_commands_run_and_cancel_jobs(run, start):
     assert "inflation" in run("refresh-factors", exits=1)  # The stand-in has no such figures.
     assert run("remove sim-a") == ""
     assert api.read("/tickers") == {"tickers": []}
+
+
+def test_report_dates_are_fetched_imported_and_removed(run, yahoo, tmp_path):
+    yahoo.listings = {symbol: Listing(random_walk(30)) for symbol in ("ACME", "BOLT")}
+    yahoo.earnings["ACME"] = Earnings(["2024-04-25T07:00-04:00"])
+    run("add ACME")
+    assert "2024-07-25?" in run("list")
+    yahoo.date_faults["page"] = 503, b""
+    assert "refresh-reports" in run("add BOLT")
+    assert "HTTP 503" in run("refresh-reports ACME -f csv", exits=1)
+
+    (tmp_path / "dates.csv").write_text("ticker;date\nACME;01.08.2024\nNOPE;02.08.2024\n")
+    assert "Left out NOPE" in run("import-reports dates.csv --date-order dmy")
+    assert "2024-08-01 (confirmed)" in run("show ACME")
+    assert json.loads(run("remove-reports ACME --start 2024-07-01 -f json"))["removed"] == 1
 
 
 def test_import_takes_an_encoding(run, tmp_path):

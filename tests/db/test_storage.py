@@ -46,6 +46,18 @@ def test_a_first_migration_that_was_cut_short_is_finished(mysql):
     assert on_connection(url, lambda c: c.scalar(text("SELECT COUNT(*) FROM state"))) == 1
 
 
+def test_a_later_migration_that_was_cut_short_is_finished(mysql):
+    url = mysql.new_database()
+    asyncio.run(migrate(parse_url(url)))
+    for step in (
+        "ALTER TABLE tickers DROP zone",
+        "UPDATE alembic_version SET version_num = '0001'",
+    ):
+        on_connection(url, lambda c, step=step: c.execute(text(step)))
+    asyncio.run(migrate(parse_url(url)))
+    assert on_connection(url, lambda c: c.scalar(text("SELECT COUNT(zone) FROM tickers"))) == 0
+
+
 def test_a_database_from_a_later_release_is_left_alone(sqlite_url):
     asyncio.run(migrate(parse_url(sqlite_url)))
     on_connection(
@@ -58,13 +70,14 @@ def test_a_database_from_a_later_release_is_left_alone(sqlite_url):
 def test_a_copy_to_mysql_and_back_answers_alike(start, sqlite_url, mysql, tmp_path):
     def answers(api):
         paths = ("/tickers", "/tickers/ACME/prices", "/forecast", "/models/1", "/jobs")
-        return [api.read(path) for path in paths]
+        return [api.read(path) for path in (*paths, "/tickers/ACME/reports")]
 
     def copy(source, target):
         asyncio.run(copy_database(parse_url(source), parse_url(target), lambda *_: None))
 
     api = start()
     api.upload("ACME", random_walk(600))
+    assert api.post("/reports", content="ACME,2024-07-25,after_close").is_success
     api.settle()
     mysql_url, backup_url = mysql.new_database(), f"sqlite+aiosqlite:///{tmp_path}/backup.db"
     for source, target in ((sqlite_url, mysql_url), (mysql_url, backup_url)):

@@ -22,6 +22,34 @@ def facts_path(number):
     return f"/api/xbrl/companyfacts/CIK{number:010}.json"
 
 
+def submissions_path(number):
+    return f"/submissions/CIK{number:010}.json"
+
+
+def filing_columns(filings):
+    """Each filing is (form, filed, the day that it is about, items, the stamp less its Z)."""
+    names = ("form", "filingDate", "reportDate", "items", "acceptanceDateTime")
+    rows = [(*filing[:4], f"{filing[4]}:00.000Z") for filing in reversed(filings)]
+    return {name: [row[at] for row in rows] for at, name in enumerate(names)}
+
+
+def quarterly_filings(years):
+    """Each quarter: sales figures, then the results after the close, then the accounts. In UTC."""
+    filings = []
+    for year in years:
+        for month, day in ((1, 24), (4, 23), (7, 23), (10, 23)):
+            period_end = str(date(year, month, 1) - timedelta(1))
+            sales, results, accounts = (
+                str(np.busday_offset(date(year, month, one), 0, "forward")) for one in (2, day, 27)
+            )
+            filings += [
+                ("8-K", sales, sales, "2.02,7.01,9.01", f"{sales}T13:05"),
+                ("8-K", results, results, "2.02,9.01", f"{results}T21:10"),
+                ("10-K" if month == 1 else "10-Q", accounts, period_end, "", f"{accounts}T11:10"),
+            ]
+    return filings
+
+
 def fred_table(code, values):
     rows = [f"observation_date,{code}", *(f"{day},{value}" for day, value in values.items())]
     return "\n".join(rows).encode()
@@ -84,9 +112,19 @@ class MacroServer(ThreadingHTTPServer):
         listings = {n: {"cik_str": n, "ticker": symbol} for n, symbol in enumerate(symbols, 1)}
         self.answers[LISTINGS] = json.dumps(listings).encode()
         for number in listings:
+            self.serve_filings(number, [])
             self.answers[facts_path(number)] = company_facts(
                 EarningsPerShareDiluted=_filed_quarterly(rng), Revenues=_filed_quarterly(rng)
             )
+
+    def serve_filings(self, number, recent, older=()):
+        files = [{"name": f"CIK{number:010}-submissions-001.json"}] if older else []
+        lists = {"recent": filing_columns(recent), "files": files}
+        self.answers[submissions_path(number)] = json.dumps({"filings": lists}).encode()
+        for file in files:
+            self.answers[f"/submissions/{file['name']}"] = json.dumps(
+                filing_columns(older)
+            ).encode()
 
     def serve_recorded(self):
         folder = DATA / "macro"

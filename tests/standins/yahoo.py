@@ -4,7 +4,7 @@ import time
 from collections import defaultdict
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from threading import Thread
+from threading import Event, Thread
 from urllib.parse import parse_qs, unquote, urlsplit
 
 import numpy as np
@@ -16,6 +16,36 @@ from tickcone.prices.bars import Bars
 NOT_FOUND = orjson.dumps(
     {"chart": {"result": None, "error": {"code": "Not Found", "description": "No data found"}}}
 )
+NO_CALENDAR = orjson.dumps({"quoteSummary": {"result": None, "error": {"code": "Not Found"}}})
+
+
+@dataclass
+class Earnings:
+    """Moments with their offsets. `unreported` ones are on the page without a result."""
+
+    past: list = field(default_factory=list)
+    unreported: list = field(default_factory=list)
+    coming: list = field(default_factory=list)  # one, or the ends of a range
+    estimate: bool = False
+
+    def page(self):
+        results = dict.fromkeys(self.coming[:1] + self.unreported, "-")
+        results |= dict.fromkeys(reversed(self.past), "1.25")
+        rows = []
+        for moment, result in results.items():
+            at = pd.Timestamp(moment).tz_convert("America/New_York")
+            shown = f"{at:%B} {at.day}, {at.year} at {at.hour % 12 or 12} {at:%p %Z}"
+            rows.append(["X", "A company", shown, "1.2", result, "-"])
+        columns = ["Symbol", "Company", "Earnings Date", "EPS Estimate", "Reported EPS"]
+        table = pd.DataFrame(rows, columns=[*columns, "Surprise (%)"]).to_html(index=False)
+        return f"<html><body>{table if rows else 'No results'}</body></html>".encode()
+
+    def calendar(self):
+        stamps = [int(pd.Timestamp(moment).timestamp()) for moment in self.coming]
+        events = {"earnings": {"earningsDate": stamps, "isEarningsDateEstimate": self.estimate}}
+        return orjson.dumps(
+            {"quoteSummary": {"result": [{"calendarEvents": events}], "error": None}}
+        )
 
 
 @dataclass
@@ -79,13 +109,20 @@ def crypto(bars):
 
 
 class YahooStandIn:
-    """`listings` holds a Listing or a recorded reply; `faults` replies to give first."""
+    """`listings` holds a Listing or a recorded reply; `faults` replies to give first.
+
+    `earnings` holds a symbol's Earnings. `date_faults` maps "page" or "calendar" to the reply that
+    every such request gets, and `date_requests` lists those with their symbols.
+    """
 
     def __init__(self):
         self.listings = {}
         self.faults = defaultdict(list)
         self.downloads = []
         self.delay = 0
+        self.earnings, self.date_faults, self.date_requests = {}, {}, []
+        self.dates_flow = Event()  # Requests for dates hang while it is cleared.
+        self.dates_flow.set()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), self._handler())
         self._server.handle_error = lambda *_: None  # Clients hang up on purpose.
         self.url = f"http://127.0.0.1:{self._server.server_port}"
@@ -95,6 +132,7 @@ class YahooStandIn:
         return self
 
     def __exit__(self, *_):
+        self.dates_flow.set()
         self._server.shutdown()
         self._server.server_close()
 
@@ -103,6 +141,10 @@ class YahooStandIn:
             return 200, b"crumb"
         if path == "/v7/finance/quote":
             return 200, b'{"quoteResponse": {"result": [], "error": null}}'
+        if path == "/calendar/earnings":
+            return self._dates("page", query["symbol"][0])
+        if path.startswith("/v10/finance/quoteSummary/"):
+            return self._dates("calendar", unquote(path.rpartition("/")[2]))
         if not path.startswith("/v8/finance/chart/"):
             return 404, b""
         symbol = unquote(path.rpartition("/")[2])
@@ -115,6 +157,19 @@ class YahooStandIn:
         if (listing := self.listings.get(symbol)) is None:
             return 404, NOT_FOUND
         return 200, listing if isinstance(listing, bytes) else listing.chart(symbol, since)
+
+    def _dates(self, kind, symbol):
+        self.date_requests.append((kind, symbol))
+        self.dates_flow.wait()
+        if kind in self.date_faults:
+            return self.date_faults[kind]
+        if kind == "page":
+            return 200, self.earnings.get(symbol, Earnings()).page()
+        return (
+            (200, self.earnings[symbol].calendar())
+            if symbol in self.earnings
+            else (404, NO_CALENDAR)
+        )
 
     def _handler(stand_in):
         class Handler(BaseHTTPRequestHandler):

@@ -1,12 +1,8 @@
 """One request for a symbol's chart, read into bars."""
 
-import logging
 import re
 from collections.abc import Mapping
 from datetime import date, datetime, timedelta
-from functools import cache
-from tempfile import TemporaryDirectory
-from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -14,7 +10,6 @@ import orjson
 import pandas as pd
 import yfinance as yf
 from curl_cffi.requests import Response
-from yfinance.data import YfData
 from yfinance.exceptions import YFRateLimitError
 
 from app.providers.interface import Download, Outage, RateLimited
@@ -29,48 +24,21 @@ from tickcone.prices.exchanges import NEW_YORK, calendar_from_zone
 _QUOTE_DELAY = timedelta(minutes=30)
 _ISIN = re.compile(r"[A-Z]{2}[A-Z0-9]{9}[0-9]")
 _CALENDAR_BY_INSTRUMENT = {"CRYPTOCURRENCY": EVERY_DAY, "CURRENCY": WEEKDAYS, "FUTURE": NEW_YORK}
-# yfinance keeps one session, cookie and crumb for the whole process.
-_yfinance_in_use = Lock()
 
 
-@cache
-def _configure_yfinance() -> TemporaryDirectory[str]:
-    # A corrupt disk cache makes yfinance raise, so each process starts with an empty one.
-    folder = TemporaryDirectory(prefix="tickcone-", ignore_cleanup_errors=True)
-    yf.set_tz_cache_location(folder.name)
-    yf.config.debug.hide_exceptions = False
-    # It logs failures that also reach us as exceptions, which we report in better words.
-    logging.getLogger("yfinance").setLevel(logging.CRITICAL)
-    return folder
-
-
-_session_for = cache(YahooSession)
-
-
-def fetch_chart(
-    symbol: str, start: date, *, now: datetime, mirror: str | None, timeout: float
-) -> Download:
+def fetch_chart(session: YahooSession, symbol: str, start: date, now: datetime) -> Download:
     if _ISIN.fullmatch(symbol):
         raise BadInput(f"{symbol} looks like an ISIN. Use the ticker symbol that Yahoo shows.")
-    with _yfinance_in_use:
-        _configure_yfinance()
-        session = _session_for(mirror)
-        session.last_chart = None
-        YfData.cache_get.cache_clear()  # It never expires, and it holds failures too.
-        try:
-            ticker = yf.Ticker(symbol, session=session)
-            frame = ticker.history(
-                start=start.isoformat(),
-                auto_adjust=False,
-                actions=True,
-                keepna=True,
-                timeout=timeout,
-            )
-            return _read(symbol, frame, ticker.get_history_metadata(), session.last_chart, now)
-        except ProviderError:
-            raise
-        except Exception as error:  # yfinance lets KeyError and the like escape.
-            raise _explain(symbol, start, error, session.last_chart) from error
+    try:
+        ticker = yf.Ticker(symbol, session=session)
+        frame = ticker.history(
+            start=start.isoformat(), auto_adjust=False, actions=True, keepna=True
+        )
+        return _read(symbol, frame, ticker.get_history_metadata(), session.last_reply, now)
+    except ProviderError:
+        raise
+    except Exception as error:  # yfinance lets KeyError and the like escape.
+        raise _explain(symbol, start, error, session.last_reply) from error
 
 
 def _explain(symbol: str, start: date, error: Exception, reply: Response | None) -> ProviderError:
@@ -119,6 +87,8 @@ def _read(
         calendar=_CALENDAR_BY_INSTRUMENT.get(meta["instrumentType"])
         or calendar_from_zone(symbol, meta["exchangeTimezoneName"]),
         notes=notes,
+        is_company=meta["instrumentType"] == "EQUITY",
+        zone=meta["exchangeTimezoneName"],
     )
 
 

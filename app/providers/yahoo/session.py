@@ -1,5 +1,6 @@
 """The HTTP session that yfinance uses: it sees each real answer, and can point at a mirror."""
 
+from threading import local
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -7,15 +8,25 @@ from curl_cffi import CurlOpt
 from curl_cffi.requests import Response, Session
 from curl_cffi.requests.exceptions import RequestException
 
+_DATA_PATHS = ("/finance/chart/", "/finance/quoteSummary/", "/calendar/earnings")
+
 
 class YahooSession(Session[Response]):
-    """Keeps the last chart reply, as yfinance's errors can't tell a delisting from an outage."""
+    """Keeps the last data reply, as yfinance's errors can't tell a delisting from an outage."""
 
-    def __init__(self, mirror: str | None) -> None:
+    def __init__(self, mirror: str | None, timeout: float = 20) -> None:
         # An empty proxy overrules the environment's, so a mirror is reached directly.
         super().__init__(impersonate="chrome", curl_options={CurlOpt.PROXY: ""} if mirror else {})
         self.mirror = mirror and mirror.rstrip("/")
-        self.last_chart: Response | None = None
+        self._seconds = timeout
+        self._of_thread = local()  # Prices and report dates are fetched side by side.
+
+    @property
+    def last_reply(self) -> Response | None:
+        return getattr(self._of_thread, "reply", None)
+
+    def forget_reply(self) -> None:
+        self._of_thread.reply = None
 
     def request(self, method: Any, url: str, *args: Any, **options: Any) -> Response:
         parts = urlsplit(url)
@@ -26,10 +37,10 @@ class YahooSession(Session[Response]):
             # Cookies are kept by host name.
             options["headers"] = {**(options.get("headers") or {}), "Host": parts.netloc}
             options["allow_redirects"] = False
-        is_chart = "/finance/chart/" in parts.path
-        if is_chart:
-            self.last_chart = None
+        options["timeout"] = self._seconds  # Only some of yfinance's calls take one.
+        if is_data := any(path in parts.path for path in _DATA_PATHS):
+            self.forget_reply()
         response: Response = super().request(method, url, *args, **options)
-        if is_chart:
-            self.last_chart = response
+        if is_data:
+            self._of_thread.reply = response
         return response

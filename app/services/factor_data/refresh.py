@@ -12,6 +12,7 @@ from app.db.tables import observations, tickers
 from app.providers.filings import revenue_growth, trailing_earnings
 from app.providers.fred import SERIES, Fred
 from app.providers.sec import Company, Sec
+from app.providers.web import MAX_CONSECUTIVE_FAILURES
 from app.schemas.factors import FactorRefresh, FactorRefreshQuery
 from app.schemas.jobs import Job
 from app.services.context import Context
@@ -21,8 +22,6 @@ from app.services.series import load_series, ticker_rows
 from tickcone.errors import NotFound, ProviderError
 
 ECONOMY = ""  # in place of a ticker in `observations`
-# After this many companies in a row, SEC is taken to be down.
-_MAX_CONSECUTIVE_FAILURES = 3
 
 
 async def queue_factors(ctx: Context, tx: AsyncConnection, symbols: Sequence[str] | None) -> None:
@@ -85,7 +84,7 @@ async def _refresh_companies(
             continue  # It was removed meanwhile.
         except ProviderError as error:
             result.failed[symbol] = str(error)
-            if (failures := failures + 1) == _MAX_CONSECUTIVE_FAILURES:
+            if (failures := failures + 1) == MAX_CONSECUTIVE_FAILURES:
                 raise
 
 

@@ -8,6 +8,7 @@ from app.schemas.tickers import FROM_FILE, SkippedLine
 from app.services.context import Context
 from app.services.prices.store import check_room, queue_training, show_error, store
 from app.services.prices.uploads import apply_file
+from app.services.reports.requests import queue_reports
 from app.services.series import read_for_update
 from tickcone.errors import BadInput
 from tickcone.files.reader import read_price_file
@@ -38,7 +39,7 @@ async def import_prices(
     for row in file.skipped[:_NAMED_ROWS]:
         unread[row.symbol].append(SkippedLine(line=row.line, reason=row.reason))
 
-    reports, stored_any = [], False
+    reports, added, stored_any = [], [], False
     async with ctx.db.write() as tx:
         for part in file.series:
             name = symbol or part.symbol or _symbol_from(if_unnamed)
@@ -49,6 +50,7 @@ async def import_prices(
             if series:
                 stored_any = True
                 report.inserted, report.updated = await store(tx, stored, series)
+                added += [] if stored else [name]
             if stored and stored.source == FROM_FILE:
                 await show_error(tx, name, None)
             report.skipped += unread.pop(part.symbol, [])
@@ -60,6 +62,8 @@ async def import_prices(
         await check_room(tx)
         if any(report.inserted or report.updated for report in reports):
             await queue_training(tx)
+        if ctx.settings.sec_contact:  # A file's ticker has no provider to ask.
+            await queue_reports(ctx, tx, added)
     if (unnamed := len(file.skipped) - _NAMED_ROWS) > 0:
         reports[0].notes.append(f"{unnamed:,} further rows of the file were skipped as well.")
     rest = sorted((row for rows in unread.values() for row in rows), key=lambda row: row.line)

@@ -12,14 +12,21 @@ from app.services.factor_data import queue_factors
 from app.services.jobs.attempt import Attempt
 from app.services.jobs.queue import submit
 from app.services.prices.downloads import apply_download, needs_reload
-from app.services.prices.store import BURST_SECONDS, check_room, queue_training, show_error, store
+from app.services.prices.store import (
+    BURST_SECONDS,
+    LIST_TRAINING_DELAY,
+    check_room,
+    describe_listing,
+    queue_training,
+    show_error,
+    store,
+)
+from app.services.reports.requests import queue_reports
 from app.services.series import Series, load_series, read_for_update, ticker_rows
 from tickcone.errors import BadInput, Conflict, NotFound, ProviderError, TickconeError, Unavailable
 from tickcone.prices.symbols import is_simulated
 
 _OVERLAP_BARS = 10
-# A list trains once, at its end. This only matters if the list is cancelled before that.
-_LIST_TRAINING_DELAY = 300
 
 
 async def request_refresh(ctx: Context, symbol: str, request: RefreshQuery) -> Job:
@@ -40,7 +47,8 @@ async def run_add(ctx: Context, attempt: Attempt) -> RefreshReport:
         raise ProviderError(f"No symbol could be added. {report.tickers[0].error}")
     async with ctx.db.write(changes_answers=False) as tx:
         await queue_training(tx, delay=0)
-        await queue_factors(ctx, tx, [one.ticker for one in report.tickers if one.inserted])
+        await queue_factors(ctx, tx, report.with_new_bars())
+        await queue_reports(ctx, tx, report.with_new_bars())
     return report
 
 
@@ -134,13 +142,16 @@ async def _download_and_store(
             return None
         outcome.inserted, outcome.updated = await store(tx, stored, series)
         await show_error(tx, symbol, _held_at_the_end(series, outcome))
+        await describe_listing(tx, symbol, download)
         if not stored:
             await check_room(tx)
         alone = attempt.kind == "refresh"
         if outcome.inserted or outcome.updated:
-            await queue_training(tx, BURST_SECONDS if alone else _LIST_TRAINING_DELAY)
+            await queue_training(tx, BURST_SECONDS if alone else LIST_TRAINING_DELAY)
         if alone and not stored:
             await queue_factors(ctx, tx, [symbol])
+        if alone and (not stored or stored.source != series.source):
+            await queue_reports(ctx, tx, [symbol] if download.is_company else [])
         await (attempt.succeed(tx, outcome) if alone else attempt.confirm(tx))
     return outcome
 

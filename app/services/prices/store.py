@@ -7,6 +7,7 @@ from sqlalchemy import delete, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from app.db.tables import actions, packed_series, state, tickers
+from app.providers.interface import Download
 from app.services.forecasting.grading import grade
 from app.services.jobs.queue import enqueue
 from app.services.series import Series, next_report_cell, pack_series
@@ -17,6 +18,8 @@ from tickcone.prices.bars import Bars
 
 # Each write pushes the training job back by this much, so that a burst trains once.
 BURST_SECONDS = 1.5
+# A list trains once, at its end. This only matters if the list is cancelled before that.
+LIST_TRAINING_DELAY = 300
 _ROWS_AT_ONCE = 20_000
 
 
@@ -117,3 +120,9 @@ async def _write_ticker(tx: AsyncConnection, old: Series | None, series: Series)
 
 async def show_error(tx: AsyncConnection, symbol: str, error: str | None) -> None:
     await tx.execute(update(tickers).filter_by(ticker=symbol).values(last_error=error))
+
+
+async def describe_listing(tx: AsyncConnection, symbol: str, download: Download) -> None:
+    """What it takes to ask for report dates. No answer holds it, so the version stays."""
+    facts = {"is_company": download.is_company, "zone": download.zone}
+    await tx.execute(update(tickers).filter_by(ticker=symbol), facts)

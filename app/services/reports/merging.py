@@ -12,6 +12,33 @@ def with_file(stored: Sequence[Report], given: Sequence[Report], today: date) ->
     return _without_rival_estimates(_by_rank(given, stored), today)
 
 
+def with_past(stored: Sequence[Report], past: Sequence[Report], today: date) -> list[Report]:
+    """Stored dates that the provider no longer lists are kept."""
+    return _by_rank(_own(stored), [one for one in past if one.date <= today], stored)
+
+
+def with_filed(stored: Sequence[Report], filed: Sequence[Report], today: date) -> list[Report]:
+    """A filing trails the announcement, so any other source's confirmed date is the better."""
+    sources = {report.source for report in filed}
+    better = [one for one in stored if one.confirmed and one.source not in sources]
+    return with_past(stored, apart_from(better, filed), today)
+
+
+def with_coming(stored: Sequence[Report], coming: Sequence[Report], today: date) -> list[Report]:
+    """`coming` takes the place of all that a provider announced before.
+
+    Today's confirmed report stays, as a provider moves on to the next once it has happened.
+    """
+    happened = [one for one in stored if one.confirmed and one.date <= today]
+    announced = [one for one in coming if one.confirmed and one.date > today]
+    rest = without_passed_estimates(coming, today)
+    return _without_rival_estimates(_by_rank(_own(stored), announced, happened, rest), today)
+
+
+def without_passed_estimates(reports: Sequence[Report], today: date) -> list[Report]:
+    return [one for one in reports if one.date >= today or not _is_providers_estimate(one)]
+
+
 def _by_rank(*ranks: Sequence[Report]) -> list[Report]:
     """All of them in order of date, less those that an earlier rank has within SAME_REPORT days."""
     kept: list[Report] = []
@@ -33,7 +60,7 @@ def apart_from(
     return [report for report in others if is_apart(report.date)]
 
 
-def is_providers_estimate(report: Report) -> bool:
+def _is_providers_estimate(report: Report) -> bool:
     return not report.confirmed and report.source != FROM_FILE
 
 
@@ -47,5 +74,5 @@ def _without_rival_estimates(reports: list[Report], today: date) -> list[Report]
     return [
         report
         for report in reports
-        if not is_providers_estimate(report) or apart_from(coming, [report], QUARTER // 2)
+        if not _is_providers_estimate(report) or apart_from(coming, [report], QUARTER // 2)
     ]
