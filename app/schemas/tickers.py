@@ -64,7 +64,7 @@ class Watchlist(Report):
         return Table([*columns, *later], rows)
 
     def terminal_table(self) -> Table:
-        columns = "ticker source bars last_date last_close currency change stale"
+        columns = "ticker source last_date last_close currency change stale"  # within 80 columns
         table = self.table().only(columns, change=PERCENT)
         reports = (one.next_report and one.next_report.in_brief() for one in self.tickers)
         rows = ([*row, report] for row, report in zip(table.rows, reports, strict=True))

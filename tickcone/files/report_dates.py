@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from tickcone import limits
 from tickcone.arrays import Vector
 from tickcone.errors import BadInput, TooLarge
 from tickcone.files.column import Column
+from tickcone.files.date_order import ENOUGH_GAPS, day_gaps
 from tickcone.files.dates import DAY, is_date, read_stamps
 from tickcone.files.headings import role_of
 from tickcone.files.results import DateOrder, Skipped
@@ -29,7 +31,9 @@ _TIMINGS: dict[Timing | None, re.Pattern[str]] = {
     "after_close": re.compile(r"(time)?(after|post)[a-z]*|amc|pm"),
     None: re.compile(r"|na|nan|null|none|unknown|tba|tbd|tns|tas|timenotsupplied"),
 }
-_ESTIMATED = ("false", "no", "n", "0", "estimated")
+_CONFIRMED = re.compile(r"|true|yes|y|1(\.0)?|confirmed")
+_ESTIMATED = re.compile(r"false|no|n|0(\.0)?|estimated?|unconfirmed")
+_WEEK = 7
 
 
 class ReportFile(NamedTuple):
@@ -54,7 +58,11 @@ def read_timing(cell: str) -> Timing | None:
 
 
 def is_confirmed(cell: str) -> bool:
-    return cell.strip().lower() not in _ESTIMATED
+    """Raises BadInput for what is neither a yes nor a no."""
+    word = cell.strip().lower()
+    if not (_CONFIRMED.fullmatch(word) or _ESTIMATED.fullmatch(word)):
+        raise BadInput(f"{cell[:40]!r} under 'confirmed' is unknown. Use true, false or nothing.")
+    return not _ESTIMATED.fullmatch(word)
 
 
 def read_report_file(
@@ -82,13 +90,24 @@ def read_report_file(
                 raise BadInput(f"The date {cells['date'][:40]!r} can't be read.")
             date = np.datetime64(int(day), "D").item()
             report = Report(date, read_timing(cells["timing"]), is_confirmed(cells["confirmed"]))
-            found.reports[standard_symbol(cells["ticker"])].append(report)
+            found.reports[standard_symbol(normalize("NFKC", cells["ticker"]))].append(report)
         except BadInput as refusal:
             found.skipped.append(Skipped(int(table.lines[row]), str(refusal)))
     if not found.reports:
         cause = "".join(f" Line {row.line}: {row.reason}" for row in found.skipped[:1])
         raise BadInput(f"No row has both a ticker and a date that can be used.{cause}")
+    for symbol, reports in found.reports.items():
+        _refuse_daily_dates(symbol, reports)
     return ReportFile(dict(found.reports), found.skipped)
+
+
+def _refuse_daily_dates(symbol: str, reports: list[Report]) -> None:
+    """A price file also has tickers and dates, and would replace the real reports."""
+    gaps = day_gaps(np.array([report.date.toordinal() for report in reports], float))
+    if len(gaps) >= ENOUGH_GAPS and np.quantile(gaps, 0.9) <= _WEEK:
+        raise BadInput(
+            f"The dates of {symbol} are days apart, as prices are. Give one row for each report."
+        )
 
 
 def _headers(lines: list[str]) -> Iterator[_Header]:
