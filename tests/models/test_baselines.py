@@ -49,3 +49,11 @@ def test_garch_forecasts_equal_those_of_arch():
 def test_garch_refuses_short_or_flat_prices(history):
     with pytest.raises(BadInput, match="750 bars of moving prices"):
         Garch.fit([history], None, FitOptions())
+
+
+@pytest.mark.parametrize("volatility", [1e-5, 1e-4, 1e-3])
+def test_garch_finds_the_size_of_a_very_quiet_series(volatility):
+    history = generated(0, 2000, volatility)
+    garch = Garch.fit([history], None, FitOptions())
+    bands = garch.predict(history, NO_MARKET, np.array([1999]), [1])[0, 0]
+    assert bands[[0, -1]] == pytest.approx([-1.96 * volatility, 1.96 * volatility], rel=0.2)

@@ -17,7 +17,7 @@ from tickcone.models.returns import daily_returns, decayed_sum
 
 # With a shorter past the fit is poor, and beating it would prove nothing.
 MIN_GARCH_BARS = 750
-PERCENT = 100  # the unit that arch's optimiser is tuned for
+PERCENT = 100  # the unit that arch's optimiser is tuned for; it scales a quiet series further
 
 
 @dataclass(frozen=True)
@@ -50,12 +50,16 @@ class Garch(Forecaster):
         from arch import arch_model
 
         with warnings.catch_warnings(action="ignore"):
-            model = arch_model(returns, p=1, o=1, q=1, dist="t", rescale=False)
+            model = arch_model(returns, p=1, o=1, q=1, dist="t", rescale=True)
             fit = model.fit(disp="off", show_warning=False)
-        if fit.convergence_flag or not np.isfinite(fit.params).all():
-            raise BadInput("GARCH did not converge on these prices. Choose another model.")
         mu, omega, alpha, gamma, beta, nu = fit.params.tolist()
-        first_variance = float(np.asarray(fit.conditional_volatility)[0]) ** 2
+        mu, omega = mu / fit.scale, omega / fit.scale**2
+        volatility = np.asarray(fit.conditional_volatility) / fit.scale
+        # The optimiser can report success far from any sensible fit.
+        fits = abs(mu - returns.mean()) < returns.std() and volatility.mean() < 3 * returns.std()
+        if fit.convergence_flag or not np.isfinite(fit.params).all() or not fits:
+            raise BadInput("GARCH did not converge on these prices. Choose another model.")
+        first_variance = float(volatility[0]) ** 2
         # The optimiser may end a hair past α + γ ≥ 0, which would let a crash make σ² negative.
         return cls(mu, omega, alpha, max(gamma, -alpha), beta, nu, first_variance)
 
