@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from app.settings import Settings
+from tests.frames.made_up import quarterly_reports
 from tests.generated import as_csv, random_walk
 from tests.processes import environment
 from tests.standins.yahoo import Listing, crypto
@@ -23,6 +24,9 @@ def test_the_examples_run(lite, yahoo, sqlite_url, tmp_path):
     (tmp_path / "watchlist.txt").write_text("MSFT\nKO\n")
     (tmp_path / "prices.csv").write_bytes(as_csv(random_walk(700, 4)))
     (tmp_path / "many.csv").write_bytes(as_csv(random_walk(700, 5), Ticker="OTHER"))
+    for seed, symbol in enumerate(["KO", "PEP"]):
+        (tmp_path / f"{symbol}.csv").write_bytes(as_csv(random_walk(700, seed)))
+    quarterly_reports().to_csv(tmp_path / "reports.csv", index=False)
     blocks = [
         (page.name, *block)
         for page in PAGES

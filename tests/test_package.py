@@ -19,3 +19,4 @@ def test_the_wheel_serves_the_demo_from_outside_the_checkout(sqlite_url, tmp_pat
         for path in ("/", "/docs", "/openapi.json"):
             assert client.get(path).status_code == 200
     assert list((tmp_path / "site/app/_migrations").rglob("*.pyc")), "The checkout was used instead"
+    assert (tmp_path / "site/tickcone/py.typed").exists()
