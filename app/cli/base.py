@@ -4,14 +4,13 @@ import sys
 from collections.abc import Awaitable, Callable, Collection, Coroutine
 from dataclasses import dataclass
 from enum import StrEnum
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
 
 from app.cli.wording import printable
 from app.operations.declaration import Operation
-from tickcone import errors, limits
+from tickcone import errors
 
 if TYPE_CHECKING:
     from app.schemas.common import Report
@@ -96,16 +95,3 @@ def run_async(
 def _fail(message: str, fields: Collection[str], code: int) -> NoReturn:
     print(f"Error: {printable(message, fields)}", file=sys.stderr)
     raise typer.Exit(code)
-
-
-def read_file(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            data = file.read(limits.UPLOAD_BYTES + 1)
-    except OSError as error:
-        raise errors.BadInput(f"{path} can't be read: {error.strerror}.") from None
-    if len(data) > limits.UPLOAD_BYTES:
-        raise errors.TooLarge(
-            f"The file is over {limits.UPLOAD_BYTES // limits.MIB} MiB. Split it."
-        )
-    return data

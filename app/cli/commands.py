@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import typer
 from pydantic import create_model
 
-from app.cli.base import Format, Invocation, Output, read_file
+from app.cli.base import Format, Invocation, Output
 from app.cli.options import fields_of, parameter
 from app.cli.special_commands import SPECIAL_COMMANDS
 from app.cli.wording import flag
@@ -16,6 +16,7 @@ from app.operations.declaration import Kind, Operation
 from app.schemas.common import PATH_TYPES, Report, Waiting
 from tickcone import limits
 from tickcone.errors import Unavailable
+from tickcone.files.paths import read_bytes
 
 if TYPE_CHECKING:
     from app.services.context import Context
@@ -108,7 +109,7 @@ async def _perform(ctx: "Context", invocation: Invocation, given: dict[str, Any]
     operation = invocation.operation
     types: dict[str, Any] = {name: PATH_TYPES[name] for name in operation.path_parameters}
     path = dict(create_model("Path", **types).model_validate(given))
-    file = read_file(given["file"]) if operation.upload else None
+    file = read_bytes(given["file"]) if operation.upload else None
     arguments = (*path.values(), file, invocation.request())
     report: Report | None
     if operation.kind is Kind.JOB:

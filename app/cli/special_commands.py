@@ -8,16 +8,15 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from app.cli.base import Invocation, read_file
+from app.cli.base import Invocation
 from tickcone.errors import BadInput, TickconeError
+from tickcone.files.paths import SUFFIXES, price_files, read_bytes
 
 if TYPE_CHECKING:
     from app.schemas.common import Report
     from app.schemas.prices import ImportOptions, ImportReport
     from app.schemas.tickers import RefreshReport
     from app.services.context import Context
-
-_PRICE_FILES = {".csv", ".tsv", ".txt", ".xlsx"}
 
 
 def add(
@@ -33,7 +32,7 @@ def add(
         files = [Path(name) for name in symbols if _names_a_list(name)]
         if files and len(symbols) > 1:
             raise BadInput("Give either symbols or one list file.")
-        job = await add_tickers(ctx, read_file(files[0]) if files else SymbolList(symbols=symbols))
+        job = await add_tickers(ctx, read_bytes(files[0]) if files else SymbolList(symbols=symbols))
         report = RefreshReport.model_validate((await finished(ctx, job, "Downloading")).result)
         await _fetch_report_dates(ctx, report)
         return report
@@ -102,7 +101,7 @@ def import_files(
     from app.services.prices.imports import import_one
     from tickcone.prices.symbols import parse_symbol
 
-    paths = [path for name in files for path in _price_files(name)]
+    paths = [path for name in files for path in price_files(name)]
 
     async def work(ctx: "Context") -> "Report":
         options = invocation.request()
@@ -111,7 +110,7 @@ def import_files(
                 f"Found {len(paths)} price files. Give at least one; with --ticker, just one."
             )
         if ticker:
-            return await import_one(ctx, parse_symbol(ticker), read_file(paths[0]), options)
+            return await import_one(ctx, parse_symbol(ticker), read_bytes(paths[0]), options)
         return await _import_each(ctx, paths, options)
 
     invocation.answer(work)
@@ -128,7 +127,7 @@ async def _import_each(
     with progress_bars() as bars:
         for done, path in enumerate(bars.track(paths, description="Importing")):
             try:
-                report = await import_prices(ctx, read_file(path), options, if_unnamed=path.stem)
+                report = await import_prices(ctx, read_bytes(path), options, if_unnamed=path.stem)
             except TickconeError as error:
                 before = f" The {done} files before it were imported." if done else ""
                 raise type(error)(f"{path.name}: {error}{before}") from error
@@ -183,13 +182,7 @@ def backtest_rows(
 
 
 def _names_a_list(name: str) -> bool:
-    return Path(name).suffix.lower() in _PRICE_FILES or Path(name).is_file() or "/" in name
-
-
-def _price_files(path: Path) -> list[Path]:
-    if not path.is_dir():
-        return [path]
-    return sorted(file for file in path.iterdir() if file.suffix.lower() in _PRICE_FILES)
+    return Path(name).suffix.lower() in SUFFIXES or Path(name).is_file() or "/" in name
 
 
 SPECIAL_COMMANDS: dict[str, Callable[..., None]] = {

@@ -154,7 +154,7 @@ class Forecasts(Report):
             end, report = one.points[-1], one.next_report
             prices = [*(getattr(end, name) for name in _SHOWN_BANDS), *end.quantiles.values()]
             changes = [price / one.last_close - 1 for price in prices]
-            due = report and f"{report.date}{'' if report.confirmed else '?'}"
+            due = report and report.in_brief()
             rows.append([one.ticker, one.last_close, *changes, due, one.evidence.verdict])
         bands = [*_SHOWN_BANDS, *_level_columns(self.forecasts)]
         columns = ["ticker", "close", *bands, "report", "verdict"]

@@ -106,7 +106,7 @@ def test_the_next_report_is_given_expected_or_unknown(model):
         (lambda model: model.odds(KO, {"PEP": 5}), "name tickers"),
         (lambda _: tickcone.fit(KO, "arima"), "Choose from lstm"),
         (lambda _: tickcone.fit(KO, seed=-1), "seed"),
-        (lambda _: tickcone.fit(KO, reports=quarterly_reports(timing="noon")), "'timing', row 0"),
+        (lambda _: tickcone.fit(KO, reports=quarterly_reports(timing="noon")), "row 0: The timing"),
         (lambda _: tickcone.fit(KO, reports=quarterly_reports()[["ticker"]]), "'date'"),
     ],
 )

@@ -120,3 +120,15 @@ def test_files_go_by_their_own_names_and_report_skipped_lines(tmp_path):
         assert len(tickcone.read_prices(tmp_path)) == 400
     with pytest.raises(tickcone.BadInput, match=r"none\.csv can't be read"):
         tickcone.read_prices(tmp_path / "none.csv")
+
+
+def test_a_dividend_is_adjusted_along_with_prices_that_lacked_a_split():
+    days, day = pd.bdate_range("2024-01-02", periods=40), np.arange(40)
+    columns = {
+        "close": np.where(day < 30, 400, 100),
+        "split": 4 * (day == 30),
+        "dividend": 8 * (day == 5),
+    }
+    with pytest.warns(tickcone.TickconeWarning, match="4:1 split"):
+        found = tickcone.read_prices(pd.DataFrame(columns, days))
+    assert (found.close.max(), found.dividend.max()) == (100, 2)

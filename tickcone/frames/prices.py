@@ -14,6 +14,7 @@ from tickcone.frames.arguments import warn
 from tickcone.frames.columns import days_of, numbers_of, plain_name, rows_by_ticker, stacked
 from tickcone.prices.bars import MAX_VOLUME, Action, Bars
 from tickcone.prices.exchanges import calendar_from_dates
+from tickcone.prices.reconcile import mended_dividends
 from tickcone.prices.screening import screen
 from tickcone.prices.series import PriceSeries
 
@@ -55,7 +56,8 @@ def screened_series(tickers: Sequence[PriceSeries]) -> list[PriceSeries]:
     results, remarks = [], []
     for series in tickers:
         bars, held, notes = screen(series.bars, series.actions, Bars.empty())
-        results.append(replace(series, bars=bars))
+        actions = mended_dividends(series.actions, series.bars, bars)
+        results.append(replace(series, bars=bars, actions=actions))
         notes += [f"The bar of {day} was left out. {reason}" for day, reason in held]
         remarks += [f"{series.symbol}: {note}" for note in notes]
     remedy = "tickcone.read_prices(prices, screen=False)"

@@ -68,7 +68,7 @@ def reports_of(reports: Reports) -> dict[str, list[Report]]:
         try:
             listed.append(Report(day, read_timing(timing), is_confirmed(confirmed)))
         except BadInput as refusal:
-            raise BadInput(f"Column 'timing', row {row}: {refusal}") from None
+            raise BadInput(f"reports, row {row}: {refusal}") from None
     owners = rows_by_ticker(frame.ticker.astype("string").str.strip().str.upper())
     return {
         symbol: distinct_reports([listed[at] for at in rows]) for symbol, rows in owners.items()

@@ -7,7 +7,10 @@ import numpy as np
 
 from app.providers.interface import Download, PriceProvider
 from app.schemas.tickers import HeldBar, RefreshOutcome, RefreshQuery
-from app.services.prices.reconcile import (
+from app.services.series import Series
+from tickcone.errors import Conflict, ProviderError
+from tickcone.prices.bars import Action, Bars
+from tickcone.prices.reconcile import (
     Overlap,
     adjusted_for_new_splits,
     dates_of,
@@ -17,9 +20,6 @@ from app.services.prices.reconcile import (
     new_splits,
     rescaled_actions,
 )
-from app.services.series import Series
-from tickcone.errors import Conflict, ProviderError
-from tickcone.prices.bars import Action, Bars
 from tickcone.prices.scaling import rescaled
 from tickcone.prices.screening import Screened, screen
 

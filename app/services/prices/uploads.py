@@ -9,7 +9,13 @@ import numpy as np
 from app.providers.table import PROVIDERS
 from app.schemas.prices import Imported, ImportOptions
 from app.schemas.tickers import FROM_EQUATION, FROM_FILE, SkippedLine
-from app.services.prices.reconcile import (
+from app.services.series import Series
+from tickcone.errors import Conflict
+from tickcone.files.reader import FileSeries
+from tickcone.prices.bars import HOLE, Action, Bars
+from tickcone.prices.calendars import as_moment, calendar_named
+from tickcone.prices.exchanges import calendar_from_dates, unit_from_symbol
+from tickcone.prices.reconcile import (
     Overlap,
     adjusted_for_new_splits,
     divided,
@@ -18,13 +24,7 @@ from app.services.prices.reconcile import (
     merged_bars,
     split_in_seam,
 )
-from app.services.prices.replacing import on_the_files_scale
-from app.services.series import Series
-from tickcone.errors import Conflict
-from tickcone.files.reader import FileSeries
-from tickcone.prices.bars import HOLE, Action, Bars
-from tickcone.prices.calendars import as_moment, calendar_named
-from tickcone.prices.exchanges import calendar_from_dates, unit_from_symbol
+from tickcone.prices.replacing import on_the_files_scale
 from tickcone.prices.screening import Screened, screen
 
 

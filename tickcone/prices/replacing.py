@@ -5,10 +5,10 @@ from math import isclose, log
 
 import numpy as np
 
-from app.services.prices.reconcile import Overlap, dates_of, rescaled_actions
 from tickcone.arrays import Days, Vector
 from tickcone.errors import Conflict
 from tickcone.prices.bars import Action, Bars
+from tickcone.prices.reconcile import Overlap, dates_of, rescaled_actions
 from tickcone.prices.scaling import rescaled
 
 # So many closes in a row that are off by one factor are no correction.
