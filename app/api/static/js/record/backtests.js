@@ -8,6 +8,8 @@ import { empty } from "../ui/states.js";
 import { csvLinks, numberColumn, table, textColumn } from "../ui/table.js";
 import { FORECASTERS, modelChoices } from "../words.js";
 import { coverageChart, gainChart } from "./charts.js";
+import { oddsRecord } from "./odds.js";
+import { situations } from "./situations.js";
 
 const RIVALS = modelChoices(({ isBaseline }) => isBaseline).map(([name]) => name);
 const LUCK = {
@@ -58,6 +60,7 @@ function results(backtest, symbol) {
     ),
     table("Backtest scores", columns, scores),
     el("p.hint", GUIDE),
+    situations(scores),
   ];
 }
 
@@ -86,6 +89,7 @@ export function backtestPanel(route) {
     return [
       el("div.controls", which.node, symbol.node),
       results(backtest, symbol.value),
+      !symbol.value && oddsRecord(route, backtest.odds),
       reasons(
         `${plural(backtest.skipped.length, "ticker")} left out`,
         skippedTickers(backtest.skipped),

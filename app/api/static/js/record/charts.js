@@ -33,6 +33,7 @@ export function coverageChart(scores, caption) {
       symbol,
     );
   };
+  const lowest = Math.min(0.72, ...scores.map((score) => score.cover80_low ?? score.cover80));
   return chart({ title: "How often the ranges held", caption }, (colours) => ({
     data: [covers(80, colours.up, "circle"), covers(95, colours.down, "diamond")],
     layout: {
@@ -40,7 +41,7 @@ export function coverageChart(scores, caption) {
       scattergap: 0.8,
       shapes: [horizontalRule(0.8, colours.up), horizontalRule(0.95, colours.down)],
       xaxis: { type: "category", title: { text: "Forecast ahead" } },
-      yaxis: { tickformat: ".0%", hoverformat: ".1%", autorangeoptions: { include: [0.7, 1] } },
+      yaxis: { tickformat: ".0%", hoverformat: ".1%", range: [lowest - 0.02, 1.02] },
     },
   }));
 }
@@ -54,10 +55,11 @@ export function gainChart(scores, rivals, caption) {
       [colours.up, "circle"],
       [colours.down, "diamond"],
       [colours.fan, "square"],
+      [colours.text, "triangle-up"],
     ];
     return {
       data: rivals.map(([name, key], at) =>
-        dots(name, scores, pluck(scores, key).map(gain), interval, ...marks[at]),
+        dots(name, scores, pluck(scores, key).map(gain), interval, ...marks[at % marks.length]),
       ),
       layout: {
         showlegend: true,

@@ -6,6 +6,7 @@ import { chart } from "../charts/chart.js";
 import { band, dateAxis, line, pluck, priceAxis } from "../charts/traces.js";
 import { el } from "../dom.js";
 import { count, day, inUnit, percent, plural, price } from "../format.js";
+import { MODELS } from "../model-table.js";
 import { button, whileBusy } from "../ui/controls.js";
 import { errorGap, verdictBadge } from "../ui/figures.js";
 import { reportingFailure } from "../ui/notices.js";
@@ -27,7 +28,9 @@ const SCORE_COLUMNS = [
 
 function trainButton(symbol, kind) {
   async function train() {
-    const result = await resultOf(await post("/models", { model: kind }, { tickers: symbol }));
+    const isOwn = MODELS.find(({ name }) => name === kind).learnsFrom === "ticker";
+    const request = { model: kind, tickers: isOwn ? [symbol] : [] };
+    const result = await resultOf(await post("/models", request));
     announceChange();
     const refusal = result?.skipped.find(({ ticker }) => ticker === symbol);
     if (refusal) throw new Error(refusal.reason);
@@ -121,7 +124,7 @@ export function trainingTab(route, ticker) {
     const found = await newest(read);
     if (!found)
       return empty(
-        `No ${FORECASTERS[kind.value]} has been trained for ${symbol} yet.`,
+        `${FORECASTERS[kind.value]} has not been trained for ${symbol} yet.`,
         trainButton(symbol, kind.value),
       );
     const path = `/models/${found.id}`;
@@ -132,8 +135,14 @@ export function trainingTab(route, ticker) {
       el(
         "p.lead",
         `Trained on ${day(model.trained_at)}, on ${plural(days, "day")} of prices from ${source}.`,
+        model.ticker ? " It serves this ticker alone." : " It serves the whole watchlist.",
       ),
-      model.loss_curve.length > 0 && lossChart(model),
+      model.loss_curve.length > 0
+        ? lossChart(model)
+        : el(
+            "p.hint",
+            "This model is a formula that is fitted at once, so it has no training curve.",
+          ),
       model.validation.length > 0 && [
         el("h3", `Tested on ${symbol} from ${day(model.validated_from)}`),
         table("Test scores", SCORE_COLUMNS, model.validation),
@@ -163,7 +172,7 @@ export function trainingTab(route, ticker) {
     panel(route, {
       title: "How the model learned",
       about:
-        "An LSTM is a small neural network that reads prices in order. One serves the whole watchlist; a classic one serves a single ticker.",
+        "An LSTM is a small neural network that reads prices in order. The others are textbook formulas for changing swings, fitted to the same prices.",
       controls: [kind],
       load: learning,
     }),
