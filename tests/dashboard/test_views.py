@@ -84,7 +84,7 @@ def test_short_histories_of_closes_alone_ask_for_nothing_that_would_fail(idle, v
 def test_a_bookmark_restores_the_controls_and_closed_days_leave_no_gap(idle, visit):
     idle.upload("M&M.NS", random_walk(300, calendar="XBOM"))
     tab = visit(idle, f"/#/ticker/{quote('M&M.NS')}?days=9999&model=nonsense")
-    expect(tab.field("Days ahead")).to_have_value("250")
+    expect(tab.field("Days ahead")).to_have_value("365")
     tab.field("Days ahead").fill("20")
     tab.field("Days ahead").press("Enter")
     tab.field("Model").select_option("ewma")

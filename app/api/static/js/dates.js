@@ -2,6 +2,7 @@
 
 export const isoDate = (moment) => new Date(moment).toISOString().slice(0, 10);
 export const daysBetween = (start, end) => (Date.parse(end) - Date.parse(start)) / 86_400_000;
+export const dayAfter = (date) => isoDate(Date.parse(date) + 86_400_000);
 
 export function monthsBefore(date, months) {
   const moment = new Date(date);

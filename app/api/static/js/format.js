@@ -28,6 +28,12 @@ export const price = (value) => number(value, decimals(2, priceDecimals(value)))
 export const estimate = (value, lastClose) =>
   number(value, decimals(lastClose >= 1000 ? 0 : lastClose >= 2 ? 2 : priceDecimals(lastClose)));
 
+/** A price that the user gave, with every digit of it. */
+export const exactPrice = (value) => number(value, decimals(Number.isInteger(value) ? 0 : 2, 15));
+
+export const between = (point, level, lastClose) =>
+  `${estimate(point[`lo${level}`], lastClose)} – ${estimate(point[`hi${level}`], lastClose)}`;
+
 export const unit = (currency) => HUNDREDTHS[currency] ?? currency ?? "";
 export const inUnit = (currency) => (currency ? `, in ${unit(currency)}` : "");
 export const count = (value) => number(value, decimals(0));
@@ -42,6 +48,15 @@ export const percent = (share, digits = 0) =>
   number(share, { style: "percent", ...decimals(digits) });
 export const signedPercent = (share, digits = 1) =>
   number(share, { style: "percent", signDisplay: "exceptZero", ...decimals(digits) });
+export const swing = (share) => `±${percent(share, share < 0.01 ? 2 : 1)}`;
+
+/** Never 0% or 100%, since nothing is certain. */
+export function chance(share) {
+  if (share < 0.001) return "under 0.1%";
+  if (share > 0.999) return "over 99.9%";
+  return percent(share, share < 0.0995 || share > 0.9005 ? 1 : 0);
+}
+
 export const plural = (amount, noun) => `${count(amount)} ${noun}${amount === 1 ? "" : "s"}`;
 export const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
 

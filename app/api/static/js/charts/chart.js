@@ -71,6 +71,7 @@ class Chart extends HTMLElement {
       const { data, layout } = this.build(colours, width);
       const defaults = { layout: template(colours, getComputedStyle(this).fontFamily) };
       await Plotly.react(this, data, { ...layout, width, height, template: defaults }, CONFIG);
+      this.overlay?.place(this.#plot());
       this.ariaBusy = null;
     } catch (error) {
       fill(this, problem(error));
@@ -80,6 +81,13 @@ class Chart extends HTMLElement {
     if (this.clientWidth && this.clientWidth !== this.#width) this.#draw();
     this.#width = this.clientWidth;
   });
+
+  /** Where the first plot lies in the chart, in pixels, and the values at the ends of its y axis. */
+  #plot() {
+    const { x, y, width, height } = this.querySelector('.nsewdrag[data-subplot="xy"]').getBBox();
+    const [low, high] = this.layout.yaxis.range;
+    return { left: x, top: y, width, height, low, high };
+  }
 
   connectedCallback() {
     this.#resizes.observe(this);
@@ -97,14 +105,21 @@ customElements.define("plotly-chart", Chart);
 
 /**
  * `build(colours, width)` gives Plotly's {data, layout}. Plotly reads tags in its labels, so
- * only our own words and ticker symbols, which can hold none, may go there.
+ * only our own words and ticker symbols, which can hold none, may go there. An `overlay` is
+ * {node, place(plot)}, and lies on the chart. A `readout` goes right under it.
  */
-export function chart({ title, caption, tall = false }, build) {
+export function chart({ title, caption, tall = false, overlay, readout }, build) {
   const node = el(`plotly-chart.${tall ? "tall" : ""}`, {
     role: "img",
     "aria-label": title,
     "aria-busy": "true",
   });
-  node.build = build;
-  return el("figure.stack.tight", el("h3", title), node, caption && el("figcaption.hint", caption));
+  Object.assign(node, { build, overlay });
+  return el(
+    "figure.stack.tight",
+    el("h3", title),
+    el("div.overlaid", node, overlay?.node),
+    readout,
+    caption && el("figcaption.hint", caption),
+  );
 }

@@ -1,6 +1,7 @@
 // Prices and volume, running on into the forecast's ranges.
 import { day, estimate, month, price } from "../format.js";
 import { faded } from "./chart.js";
+import { reportMarks } from "./report-marks.js";
 import { band, dateAxis, line, pluck, priceAxis } from "./traces.js";
 
 const MOST_CANDLES = 400;
@@ -86,16 +87,18 @@ function fan({ as_of, last_close, points }, position, colours) {
 }
 
 /** `forecast` may be absent. */
-export const fanChart = (prices, forecast) => (colours, width) => {
+export const fanChart = (prices, forecast, reports) => (colours, width) => {
   const daily = prices.length <= MOST_CANDLES;
   const position = daily ? day : (date) => date;
   const dates = pluck(prices, "date");
   const x = dates.map(position);
   const hasVolume = prices.some((bar) => bar.volume);
   const closes = { ...line("Close", x, pluck(prices, "close"), colours.up), showlegend: false };
+  const allDates = [...dates, ...pluck(forecast?.points ?? [], "date")];
   const xaxis = daily
-    ? tradingDayAxis([...dates, ...pluck(forecast?.points ?? [], "date")], width)
-    : dateAxis();
+    ? tradingDayAxis(allDates, width)
+    : { ...dateAxis(), range: [allDates[0], allDates.at(-1)] };
+  const marks = reportMarks(reports, forecast?.next_report, allDates, position, colours);
   return {
     data: [
       showsCandles(prices)
@@ -103,8 +106,10 @@ export const fanChart = (prices, forecast) => (colours, width) => {
         : { ...closes, mode: x.length > 1 ? "lines" : "markers" },
       ...(forecast ? fan(forecast, position, colours) : []),
       ...(hasVolume ? [volume(prices, x, colours)] : []),
+      ...marks.data,
     ],
     layout: {
+      ...marks.layout,
       hoversubplots: "axis",
       legend: { tracegroupgap: 0 },
       xaxis: { ...xaxis, rangeslider: { visible: false }, anchor: hasVolume ? "y2" : "y" },

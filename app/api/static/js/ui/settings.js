@@ -1,5 +1,5 @@
 // Controls whose state lives in the address. Each is {node, value}; its node fires `setting`.
-import { monthsBefore } from "../dates.js";
+import { dayAfter, monthsBefore } from "../dates.js";
 import { el } from "../dom.js";
 import { field, select } from "./controls.js";
 
@@ -45,13 +45,39 @@ export function menu(route, name, label, options, fallback = options[0][0]) {
   return setting(route, name, field(label, input), fallback, () => input.value);
 }
 
-export function wholeNumber(route, name, label, fallback, max) {
+function wholeNumber(route, name, label, fallback, max) {
   const input = el("input", { type: "number", min: 1, max, value: route.get(name) });
   const read = () => {
     input.value = Math.min(Math.max(Math.round(input.value || fallback), 1), max);
     return Number(input.value);
   };
   return setting(route, name, field(label, input), fallback, read);
+}
+
+/** Its value is {days} or {until}, a date after `lastDate`. Giving one empties the other. */
+export function daysOrDate(route, fallback, max, lastDate) {
+  const days = wholeNumber(route, "days", "Days ahead", fallback, max);
+  const count = days.node.querySelector("input");
+  const date = el("input", { type: "date", min: dayAfter(lastDate), value: route.get("until") });
+  const control = { node: el("div.controls", days.node, field("Or until", date)) };
+  const read = () => {
+    count.value = date.value ? "" : days.value;
+    control.value = date.value ? { until: date.value } : { days: days.value };
+  };
+  const changed = () => {
+    read();
+    route.set("until", date.value);
+    route.set("days", !date.value && days.value !== fallback && days.value);
+    control.node.dispatchEvent(new Event("setting"));
+  };
+  days.node.addEventListener("setting", () => {
+    date.value = "";
+    changed();
+  });
+  // A year that is being typed passes through 0002, 0020 and 0202.
+  date.addEventListener("change", () => date.value.startsWith("0") || changed());
+  read();
+  return control;
 }
 
 /** With `live` it reports each keystroke, and otherwise Enter or leaving the field. */

@@ -8,8 +8,14 @@ import { button, iconButton } from "../ui/controls.js";
 import { change, directed } from "../ui/figures.js";
 import { reportingFailure } from "../ui/notices.js";
 import { forecastVerdict, warnings } from "../ui/ticker-marks.js";
+import { certainty, plainly, reportDay } from "../words.js";
 
 const SPARK = { width: 96, height: 30 };
+const REFUSALS = [
+  ["like a yield", "A yield near zero"],
+  ["needs daily", "Prices are not daily"],
+  ["more history", "Too little history"],
+];
 
 function eventually(promise, show) {
   const node = el("div", { "aria-busy": "true" }, el("span.muted", "…"));
@@ -57,15 +63,27 @@ function trend(latest) {
   ];
 }
 
-function range({ points, last_close, reason }) {
-  if (reason)
-    return el("span.muted", { title: reason }, "No range yet", el("small", "Too little history"));
+/** The reason is too long for a cell. It is on the ticker's page, where touch and keys reach it too. */
+function noRange({ ticker, reason }) {
+  const short = REFUSALS.find(([words]) => reason.includes(words))?.[1] ?? "See why";
+  const why = el("a.muted", { href: tickerLink(ticker), title: plainly(reason) }, short);
+  return el("span.muted", "No range", el("small", why));
+}
+
+function range(forecast) {
+  if (forecast.reason) return noRange(forecast);
+  const { points, last_close } = forecast;
   const ends = [points.at(-1).lo80, points.at(-1).hi80];
   return [
     ends.map((end) => estimate(end, last_close)).join(" – "),
     el("small", ends.map((end) => signedPercent(end / last_close - 1)).join(" to ")),
   ];
 }
+
+const nextReport = ({ next_report: report }) =>
+  report
+    ? el("small", { title: reportDay(report) }, `Report ${day(report.date)}, ${certainty(report)}`)
+    : el("small", "No report date known");
 
 function actions({ ticker, provider }) {
   const refresh = () => reportingFailure(() => refreshTicker(ticker));
@@ -94,7 +112,11 @@ export function columns(details, order, sortBy) {
     { heading: "Three months", kind: "path", cell: later("prices", sparkline) },
     { heading: "Quarter's trend", kind: "trend", cell: later("quarter", trend) },
     { heading: "10-day range", kind: "range.number", cell: later("forecast", range) },
-    { heading: "Verdict on the range", kind: "verdict", cell: later("forecast", verdict) },
+    {
+      heading: "Verdict and next report",
+      kind: "verdict",
+      cell: (row) => [later("forecast", verdict)(row), nextReport(row)],
+    },
     { heading: el("span.unseen", "Actions"), kind: "actions", cell: actions },
   ];
 }

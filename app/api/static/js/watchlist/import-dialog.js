@@ -1,4 +1,4 @@
-// Importing a file of prices or a list of symbols.
+// Importing a file of prices, a list of symbols or report dates.
 import { awaitDownloads } from "../actions.js";
 import { post, tickerPath } from "../api.js";
 import { announceChange } from "../changes.js";
@@ -7,9 +7,12 @@ import { button, field, select, whileBusy } from "../ui/controls.js";
 import { openDialog } from "../ui/dialog.js";
 import { reportingFailure } from "../ui/notices.js";
 import { problem } from "../ui/states.js";
-import { importReport } from "./import-report.js";
+import { datesReport, importReport } from "./import-report.js";
 
 const DETECT = ["", "Work it out"];
+const REPORTS_OPTIONS = ["date_order", "encoding"];
+const REPORTS_LAYOUT =
+  "It needs the columns ticker and date, as in AAPL,2025-01-30. A third, timing, may say before_open or after_close.";
 
 /** AAPL.csv names its ticker; prices.csv does not. */
 const symbolIn = (fileName) =>
@@ -35,11 +38,14 @@ class ImportForm {
   kind = select([
     ["prices", "Daily prices"],
     ["list", "A list of symbols to download"],
+    ["reports", "Report dates"],
   ]);
   symbol = el("input", {
     placeholder: "Leave empty if the file names its tickers",
     spellcheck: "false",
   });
+  symbolField = field("Ticker", this.symbol);
+  layout = el("p.hint", REPORTS_LAYOUT);
   options = readingOptions();
   more = el(
     "details",
@@ -53,9 +59,10 @@ class ImportForm {
   replace = button("Replace the stored prices", () => this.send(true), "danger");
   submit = el("button.primary", "Import");
 
-  constructor() {
-    const forPrices = el("div.stack", field("Ticker", this.symbol), this.more);
-    this.kind.addEventListener("change", () => (forPrices.hidden = this.kind.value === "list"));
+  constructor(kind = "prices") {
+    this.kind.value = kind;
+    this.kind.addEventListener("change", () => this.kindChosen());
+    this.kindChosen();
     const onsubmit = (event) => {
       event.preventDefault();
       this.send();
@@ -66,7 +73,9 @@ class ImportForm {
       { onsubmit, oninput: () => this.replace.remove() },
       field("File (CSV, text or Excel)", this.file),
       field("It holds", this.kind),
-      forPrices,
+      this.symbolField,
+      this.layout,
+      this.more,
       this.outcome,
       el(
         "div.buttons",
@@ -75,6 +84,23 @@ class ImportForm {
       ),
     );
     this.dialog = openDialog("Import a file", form);
+  }
+
+  kindChosen() {
+    const kind = this.kind.value;
+    this.symbolField.hidden = kind !== "prices";
+    this.layout.hidden = kind !== "reports";
+    this.more.hidden = kind === "list";
+    for (const [name, [, input]] of Object.entries(this.options)) {
+      input.parentElement.hidden = kind === "reports" && !REPORTS_OPTIONS.includes(name);
+    }
+  }
+
+  chosenOptions() {
+    const shown = Object.entries(this.options).filter(
+      ([, [, input]]) => !input.parentElement.hidden,
+    );
+    return Object.fromEntries(shown.map(([name, [, input]]) => [name, input.value.trim()]));
   }
 
   /** What was said of the last file must not be applied to this one. */
@@ -94,7 +120,8 @@ class ImportForm {
       this.sent = true;
       fill(this.outcome, el("p.note", `Reading ${file.name}…`));
       try {
-        await (this.kind.value === "list" ? this.sendList(file) : this.sendPrices(file, replace));
+        const senders = { prices: this.sendPrices, list: this.sendList, reports: this.sendReports };
+        await senders[this.kind.value].call(this, file, replace);
       } catch (error) {
         this.explain(error);
       }
@@ -107,14 +134,18 @@ class ImportForm {
     reportingFailure(() => awaitDownloads(job));
   }
 
+  async sendReports(file) {
+    fill(
+      this.outcome,
+      datesReport(await post("/reports", file, this.chosenOptions()), this.dialog),
+    );
+    announceChange();
+  }
+
   async sendPrices(file, replace) {
     const symbol = this.symbol.value.trim();
-    const chosen = Object.entries(this.options).map(([name, [, input]]) => [
-      name,
-      input.value.trim(),
-    ]);
     const path = symbol ? tickerPath(symbol, "prices") : "/prices";
-    const answer = await post(path, file, { ...Object.fromEntries(chosen), replace });
+    const answer = await post(path, file, { ...this.chosenOptions(), replace });
     fill(
       this.outcome,
       importReport(symbol ? { tickers: [answer], skipped: [] } : answer, this.dialog),
@@ -156,6 +187,9 @@ export function openImport(files) {
   if (files.length > 1)
     fill(form.outcome, el("p.note", "Files are imported one at a time. This is the first."));
 }
+
+export const importDatesButton = (kind) =>
+  button("Import report dates", () => (form = new ImportForm("reports")), kind);
 
 export function acceptDroppedFiles(signal) {
   const listen = (type, dropping, then) => {

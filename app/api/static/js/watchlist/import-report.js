@@ -27,3 +27,25 @@ export function importReport({ tickers, skipped }, dialog) {
     reasons(plural(notes.length, "note"), notes, notes.length <= 3),
   );
 }
+
+export function datesReport({ tickers, unknown, skipped }, dialog) {
+  const outcome = ({ ticker, reports, added, replaced, repeated }) =>
+    el(
+      "li",
+      el("a", { href: tickerLink(ticker), onclick: () => dialog.close() }, ticker),
+      `: ${plural(reports, "date")}, ${count(added)} new.`,
+      replaced > 0 && ` ${plural(replaced, "stored date")} gave way.`,
+      repeated > 0 && ` ${plural(repeated, "row")} repeated a report.`,
+    );
+  return el(
+    "div.note.stack.tight",
+    el("strong", tickers.length ? "The dates were imported." : "No dates were imported."),
+    el("ul.reasons", tickers.map(outcome)),
+    reasons(
+      `${plural(unknown.length, "ticker")} skipped`,
+      unknown.map((ticker) => [ticker, "It is not on the watchlist."]),
+      unknown.length <= 5,
+    ),
+    reasons(`${plural(skipped.length, "row")} skipped`, skippedLines(skipped), skipped.length <= 5),
+  );
+}

@@ -12,6 +12,7 @@ import { csvLinks, table } from "../ui/table.js";
 import { BASELINE_HINT } from "../words.js";
 import { columns } from "./columns.js";
 import { Details } from "./details.js";
+import { importDatesButton } from "./import-dialog.js";
 import { welcome } from "./welcome.js";
 
 const PAGE = 30;
@@ -25,6 +26,7 @@ const SHOWN = {
 const GUIDE =
   "The close ten trading days on should land inside its range 8 times in 10. The verdict says " +
   `how such ranges did on past days that the model had not seen. ${BASELINE_HINT}`;
+const NO_DATES = "Where a company's next report is not known, its range can't allow for it. ";
 
 function orderOf(route) {
   const sort = route.get("sort") ?? "";
@@ -122,6 +124,8 @@ export function listPanel(route) {
     return [
       rows(route, tickers, filter, show, signal),
       el("p.hint", GUIDE),
+      tickers.some(({ next_report }) => !next_report) &&
+        el("p.hint", NO_DATES, importDatesButton("link")),
       csvLinks(["Watchlist", "/tickers"], ["Forecasts", "/forecast"], ["Briefing", "/briefing"]),
     ];
   };
