@@ -1,9 +1,11 @@
 import re
+from datetime import UTC, datetime
 
 from playwright.sync_api import expect
 
 from tests.generated import random_walk
 from tests.service import ok
+from tests.standins.yahoo import Earnings, Listing
 
 PAST = "ticker,date,timing\nACME,2024-01-24,after_close\nACME,2024-04-24,after_close\n"
 
@@ -72,3 +74,21 @@ def test_stored_dates_are_deleted_after_asking(idle, visit):
     tab.button("Delete").click()
     tab.sees("No report dates are known for ACME")
     assert stored(idle) == []
+
+
+def test_dates_are_fetched_on_request_or_the_page_says_why_not(lite, yahoo, visit):
+    lite.now = datetime(2024, 6, 29, tzinfo=UTC)
+    yahoo.listings["ACME"] = Listing(random_walk(20))
+    lite.result("/tickers/ACME/refresh")
+    lite.upload("MINE", random_walk(20))
+    lite.settle()
+    yahoo.earnings["ACME"] = Earnings(["2024-04-25T21:30Z"], coming=["2024-07-25T21:30Z"])
+    tab = visit(lite, "/#/ticker/ACME")
+    tab.button("Fetch dates now").click()
+    tab.sees("ACME: its report dates were updated")
+    tab.sees("2 dates, up to 25 Jul 2024")
+
+    tab.link("Watchlist").click()
+    tab.link("MINE").click()
+    tab.button("Fetch dates now").click()
+    tab.sees("MINE: there is no source to ask")

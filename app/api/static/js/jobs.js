@@ -5,7 +5,15 @@ import { announceChange } from "./changes.js";
 const BUSY_MS = 1000;
 const IDLE_MS = 15_000;
 // Reading a forecast can start a model's own job, so reading again at its end could never stop.
-const CHANGES_DATA = new Set(["refresh", "add", "factors", "nightly", "train", "backtest"]);
+const CHANGES_DATA = new Set([
+  "refresh",
+  "add",
+  "factors",
+  "reports",
+  "nightly",
+  "train",
+  "backtest",
+]);
 
 const unfinished = new Map();
 const followers = new Map();

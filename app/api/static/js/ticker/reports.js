@@ -1,10 +1,12 @@
 // When the company reports its results: the next time, and the dates that are stored.
-import { address, remove, tickerPath } from "../api.js";
+import { resultOf } from "../actions.js";
+import { address, post, remove, tickerPath } from "../api.js";
 import { announceChange } from "../changes.js";
 import { el } from "../dom.js";
 import { MISSING, capitalised, day, plural } from "../format.js";
-import { button, iconButton } from "../ui/controls.js";
+import { button, iconButton, whileBusy } from "../ui/controls.js";
 import { confirmed } from "../ui/dialog.js";
+import { reasons } from "../ui/figures.js";
 import { notify, reportingFailure } from "../ui/notices.js";
 import { panel } from "../ui/panel.js";
 import { empty } from "../ui/states.js";
@@ -50,14 +52,35 @@ async function deleteDates(symbol, reports) {
   const [start, end] = [reports[0].date, reports.at(-1).date];
   const which =
     start === end ? `the report of ${day(start)}` : plural(reports.length, "report date");
-  const consequence = `Forecasts for ${symbol} will no longer use ${start === end ? "it" : "them"}.`;
+  const consequence = `Forecasts for ${symbol} will no longer use ${start === end ? "it" : "them"}. A fetched date may come back with a later fetch.`;
   if (!(await confirmed(`Delete ${which}?`, consequence, "Delete"))) return;
   await remove(address(tickerPath(symbol, "reports"), { start, end }));
   notify(el("p", `${symbol}: deleted ${which}.`));
   announceChange();
 }
 
-export function reportsPanel(route, { ticker: symbol }) {
+async function fetchDates(symbol) {
+  const result = await resultOf(await post("/reports/refresh", "", { tickers: symbol }));
+  if (!result) return;
+  const { tickers: asked, changed, stopped, notes } = result;
+  const faults = [...asked.map(({ error }) => error), ...stopped, ...notes].filter(Boolean);
+  let outcome = changed.length ? "its report dates were updated" : "no new report dates";
+  if (!asked.length && !faults.length) {
+    outcome =
+      "there is no source to ask. Only companies report, and dates for prices from a file " +
+      "need TICKCONE_SEC_CONTACT to be set on the server";
+  }
+  const details = reasons(
+    plural(faults.length, "problem"),
+    faults.map((fault) => ["", fault]),
+    true,
+  );
+  notify([el("p", `${symbol}: ${outcome}.`), details], {
+    lasting: !asked.length || Boolean(details),
+  });
+}
+
+export function reportsPanel(route, { ticker: symbol, simulated }) {
   const path = tickerPath(symbol, "reports");
   const deleting = (reports) => () => reportingFailure(() => deleteDates(symbol, reports));
   const columns = [
@@ -71,6 +94,9 @@ export function reportsPanel(route, { ticker: symbol }) {
       "actions",
     ),
   ];
+  const fetcher = button("Fetch dates now", () =>
+    reportingFailure(() => whileBusy(fetcher, () => fetchDates(symbol))),
+  );
   let list;
 
   async function load(read) {
@@ -92,7 +118,7 @@ export function reportsPanel(route, { ticker: symbol }) {
   return panel(route, {
     title: "Report dates",
     about: "A company's price moves most on the days when it reports its results.",
-    tools: [importDatesButton()],
+    tools: [!simulated && fetcher, importDatesButton()],
     load,
   });
 }

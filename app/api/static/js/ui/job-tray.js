@@ -12,6 +12,7 @@ const DOING = {
   refresh: "Refreshing",
   add: "Downloading prices",
   factors: "Fetching economic figures",
+  reports: "Fetching report dates",
   nightly: "Running the nightly update",
   train: "Training the model",
   backtest: "Running a backtest",
