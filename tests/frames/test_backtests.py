@@ -66,3 +66,9 @@ def test_a_bad_row_is_refused_with_its_column(result, column, value, cause):
     rows.loc[4, column] = value
     with pytest.raises(tickcone.BadInput, match=f"Column '{column}', row 4: .* {cause}"):
         tickcone.score(PRICES, rows)
+
+
+def test_a_ticker_that_is_tested_only_after_a_long_gap_is_named():
+    gap = (PRICES.ticker == "KO") & PRICES.date.between("2023-11-01", "2023-12-31")
+    with pytest.warns(tickcone.TickconeWarning, match="KO is tested only from 2024-03"):
+        tickcone.backtest(PRICES[~gap], "2023-06-01", [1], model="ewma")

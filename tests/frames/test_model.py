@@ -113,3 +113,17 @@ def test_the_next_report_is_given_expected_or_unknown(model):
 def test_a_bad_argument_is_refused_by_name(model, ask, cause):
     with pytest.raises(tickcone.BadInput, match=cause):
         ask(model)
+
+
+def test_a_later_ticker_beside_it_changes_nothing_and_a_lost_market_is_told(model):
+    coin = frame_of(random_walk(400, calendar="24/7", end="2024-06-29"), "BTC-USD")
+    assert_frame_equal(
+        model.forecast(pd.concat([KO, coin]))[10:].reset_index(drop=True), model.forecast(KO)
+    )
+    with pytest.warns(tickcone.TickconeWarning, match="such as PEP"):
+        model.forecast(frame_of(random_walk(900, end="2024-08-30"), "KO"))
+
+
+def test_reports_that_match_no_ticker_are_told():
+    with pytest.warns(tickcone.TickconeWarning, match="No report date is for UNNAMED"):
+        tickcone.fit(KO.drop(columns="ticker"), "ewma", quarterly_reports())

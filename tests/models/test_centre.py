@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -9,7 +11,9 @@ from tickcone.models.history import history_of
 from tickcone.models.interface import FitOptions
 from tickcone.models.lstm.model import PooledLstm
 from tickcone.models.market import market_of
-from tickcone.models.table import MODELS
+from tickcone.models.ordinary import traded_days
+from tickcone.models.outlook import odds_of
+from tickcone.models.table import FALLBACK, MODELS
 from tickcone.prices.series import PriceSeries
 
 DAYS = np.arange(2500)
@@ -67,3 +71,35 @@ def test_a_price_that_goes_nowhere_gets_no_drift_and_no_random_walk_s_cone(level
     day, quarter = model.predict(own, market_of([]), DAYS[-1:], [1, 60])[0]
     assert abs(quarter[MEDIAN]) < 0.001
     assert np.ptp(quarter) < 0.6 * np.sqrt(60) * np.ptp(day)
+
+
+def test_a_crash_does_not_raise_the_median():
+    calm = walk(0.1, 0.01)
+    assert yearly(calm - 1.0 * (DAYS > 2496)) < yearly(calm) + 0.002
+
+
+def test_weekly_prices_give_the_drift_that_daily_ones_do():
+    daily = walk(-0.6, 0.03)
+    filled = np.exp(daily[DAYS - (DAYS + 1) % 5 * (DAYS > 4)])
+    weekly = replace(bars_of(filled), high=filled, low=filled, volume=0 * filled)
+    traded, _ = traded_days(history_of(PriceSeries("ACME", "XNYS", weekly, [])))
+    assert 252 * daily_drift(traded)[-1] == pytest.approx(yearly(daily), abs=0.1)
+
+
+def test_the_fallback_has_the_default_model_s_median():
+    own = history(walk(0.3, 0.02))
+    lstm, question = (
+        PooledLstm.fit([own], None, FitOptions()),
+        (own, market_of([]), DAYS[-1:], [250]),
+    )
+    ours, fallback = (one.predict(*question)[0, 0, MEDIAN] for one in (lstm, FALLBACK))
+    assert fallback == pytest.approx(ours, abs=1e-12)
+
+
+def test_a_cash_fund_is_not_expected_to_touch_a_lower_price():
+    log_prices = 0.05 / 252 * DAYS + np.random.default_rng(0).normal(0, 5e-5, len(DAYS))
+    close = np.exp(log_prices)
+    series = PriceSeries("CASH", "XNYS", replace(bars_of(close), high=close, low=close), [])
+    model = PooledLstm.fit([generated(0, 1500)], None, FitOptions())
+    odds = odds_of(series, model, history_of(series), market_of([]), 0.999 * close[-1], 250)
+    assert odds.touch < 0.02

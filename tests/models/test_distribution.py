@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from tickcone.models.distribution import AT_LEVELS, GRID, NORMAL, Distribution, on_grid, student_t
-from tickcone.models.touch import USUAL_RANGE_RATIO, chance_of_touch
+from tickcone.models.touch import USUAL_RANGE_RATIO, Habits, chance_of_touch
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -15,8 +15,8 @@ def repeated(quantiles, count, days=10):
 
 
 def touch(quantiles, moves, days=10):
-    ratio = np.full(len(moves), USUAL_RANGE_RATIO)
-    return chance_of_touch(repeated(quantiles, len(moves), days), moves[:, None], ratio)[:, 0]
+    habits = Habits(np.array(USUAL_RANGE_RATIO), np.array(1.0))
+    return chance_of_touch(repeated(quantiles, len(moves), days), moves[:, None], habits)[:, 0]
 
 
 @pytest.mark.parametrize("shape", [NORMAL, student_t(6)])
@@ -47,7 +47,7 @@ def test_nine_bands_keep_their_places_on_the_grid():
 
 def test_jumps_add_their_variance_and_leave_the_median():
     before = repeated(0.01 + 0.03 * student_t(6), 2)
-    after = before.with_jumps(np.array([[0], [0.04**2]]))
+    after = before.with_jumps(np.array([[0], [0.04**2]]), np.zeros(2))
     np.testing.assert_allclose(after.volatility[:, 0], [0.03, 0.05], rtol=0.015)
     np.testing.assert_allclose(after.bands[:, 0, 4], 0.01)
 

@@ -37,6 +37,8 @@ PAUSED = {
     "a halt": priced_on(HALT),
     "a halt that goes on": priced_on(DAYS < 970),
     "weekly prices": priced_on(DAYS % 5 == 4, np.nan),
+    "a halt with its volume filled in": priced_on(HALT, BARS.volume[977]),
+    "a halt of months": priced_on(DAYS < 900),
     "a gap": BARS[(DAYS < 971) | (DAYS == 999)],
 }
 
@@ -50,7 +52,7 @@ def test_days_without_a_trade_make_the_range_neither_calm_nor_wild(name, case):
     assert (bands[6] - bands[2]) / 2 == pytest.approx(1.28 * 0.02 * np.sqrt(10), rel=0.25)
 
 
-@pytest.mark.parametrize(("case", "days"), list(zip(PAUSED, [20, 30, 4, 28], strict=True)))
+@pytest.mark.parametrize(("case", "days"), list(zip(PAUSED, [20, 30, 4, 20, 100, 28], strict=True)))
 def test_the_pause_is_named(case, days):
     assert f"no trade on the {days} trading days after" in pause_note(series(PAUSED[case]))
     assert pause_note(series(BARS)) is None
@@ -58,7 +60,10 @@ def test_the_pause_is_named(case, days):
 
 @pytest.mark.parametrize(
     ("bars", "cause"),
-    [(BARS[::5], "only 60 of its last 296 trading days"), (priced_on(DAYS < 40), "40 bars with a")],
+    [
+        (BARS[::5], "only 60 of its last 296 trading days"),
+        (priced_on(DAYS < 40), "only 40 of 1,000"),
+    ],
 )
 def test_too_few_traded_days_are_refused(bars, cause):
     with pytest.raises(BadInput, match=cause):
@@ -70,5 +75,7 @@ def test_a_yield_is_refused_near_zero_and_forecast_from_after_it():
     low, risen = (replace(bars_of(c), volume=0 * c) for c in (rates, np.append(rates, rates + 4)))
     with pytest.raises(BadInput, match="moves like a yield"):
         history_of(series(low, "^IRX"))
+    with pytest.raises(BadInput, match="moves like a yield"):
+        history_of(series(replace(low, close=rates.round(2) + 0.01), "RATE"))
     assert history_of(series(risen, "^IRX")).bars.close.min() > 4
     assert len(history_of(series(bars_of(rates), "PENNY")).bars) == 300

@@ -10,7 +10,7 @@ from tickcone.models.history import history_of
 from tickcone.models.interface import FitOptions
 from tickcone.models.lstm.model import PooledLstm
 from tickcone.models.market import NO_MARKET
-from tickcone.models.outlook import from_last_bar
+from tickcone.models.outlook import from_last_bar, odds_of
 from tickcone.models.returns import outcomes
 from tickcone.prices.reports import Report, distinct_reports, next_report
 from tickcone.prices.series import PriceSeries
@@ -126,3 +126,41 @@ def test_dates_that_ended_long_ago_foretell_nothing(model):
     old = replace(series, reports=series.reports[:20])
     assert next_report(old.reports, old.last_date) is None
     assert daily_variance(model, old, 100).max() < 2 * daily_variance(model, old, 100).mean()
+
+
+def quarters_later(count, first=date(2024, 7, 9)):
+    return [Report(first + timedelta(91 * n), "before_open") for n in range(count)]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda reports: [*reports, *quarters_later(12)],
+        lambda reports: [*reports, Report(date(2035, 1, 21))],
+        lambda reports: [*reports, quarters_later(4, reports[-1].date)[-1]],
+        lambda reports: [*reports[:-3], *reports[-2:]],
+    ],
+    ids=["years of dates", "a typo", "one far date", "a missing date"],
+)
+def test_no_odd_date_takes_a_quarter_s_report_away(model, change):
+    series = company(0)
+    series = replace(series, reports=change(series.reports))
+    added = daily_variance(model, series, 250)
+    high = np.flatnonzero(added > 2 * np.median(added))
+    assert (np.diff(high) > 30).sum() + 1 == 4
+    assert next_report(series.reports, series.last_date).date < date(2024, 10, 1)
+
+
+def test_an_estimate_that_has_just_passed_is_still_the_next_report():
+    estimate = Report(date(2024, 6, 27), "before_open", confirmed=False)
+    assert next_report([estimate], date(2024, 6, 28)) == estimate._replace(date=date(2024, 7, 1))
+    assert next_report([estimate], date(2024, 7, 5)).source == "rhythm"
+
+
+@pytest.mark.parametrize("factor", [0.9, 0.99, 0.9999, 1.02])
+def test_a_report_in_the_window_makes_a_touch_likelier(model, factor):
+    series = company(0, later=quarters_later(1))
+    question = series, model, history_of(series), NO_MARKET, factor * series.bars.close[-1]
+    before, on_the_day, later = (odds_of(*question, days).touch for days in (5, 6, 60))
+    assert before <= on_the_day <= later
+    assert 1 - on_the_day < 0.99 * (1 - before) or before > 0.98

@@ -19,7 +19,8 @@ from tickcone.models.interface import FitOptions, Forecaster
 from tickcone.models.market import NO_MARKET, Market
 from tickcone.models.returns import outcomes
 from tickcone.models.table import BASELINES, MODELS
-from tickcone.models.usable import MIN_BARS
+from tickcone.models.usable import MIN_BARS, forecastable
+from tickcone.prices.series import PriceSeries
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,20 @@ class Walk:
     accuracy: Mapping[tuple[str, int], Accuracy]  # by forecaster and horizon, where graded
     situations: Mapping[tuple[str, int], Counts]  # the same
     events: Indices | None = None  # the tested model's `count_events`
+
+
+def late_start_note(plan: Plan, series: PriceSeries, walk: Walk) -> str | None:
+    """Tells if bars after the start went ungraded because they lie before a break in the prices."""
+    first_usable = forecastable(series).date[0]
+    if (
+        first_usable > series.bars.date[0]
+        and walk.days[0] > series.bars.date[series.bars.date >= plan.folds[0].start][0]
+    ):
+        return (
+            f"{series.symbol} is tested only from {walk.days[0]}: its prices before {first_usable} "
+            "can't be joined to the later ones."
+        )
+    return None
 
 
 def pooled_models(tested: str) -> list[type[Forecaster]]:

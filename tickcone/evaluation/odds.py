@@ -7,7 +7,7 @@ import numpy as np
 from tickcone.arrays import Floats, Indices, Vector
 from tickcone.models.distribution import Distribution
 from tickcone.models.returns import outcomes
-from tickcone.models.touch import chance_of_touch, extremes, range_ratio
+from tickcone.models.touch import chance_of_touch, extremes, habits_of
 from tickcone.prices.bars import Bars
 
 EVENTS = ("close_below", "close_above", "touch_below", "touch_above")
@@ -25,13 +25,13 @@ def count_events(
     outcome = outcomes(bars.close, origins, horizons)
     below = distribution.chance_below(outcome)
     chances = [below, 1 - below]
-    ratio = range_ratio(bars)[origins]
+    habits = habits_of(bars, origins)
     for side, extreme in zip((-1, 1), extremes(bars), strict=True):
         furthest = np.column_stack(
             [_running_peak(side * extreme, days)[origins] for days in horizons]
         )
         reach = np.maximum(furthest - side * np.log(bars.close[origins, None]), 0)
-        chances.append(chance_of_touch(distribution, side * reach, ratio))
+        chances.append(chance_of_touch(distribution, side * reach, habits))
     counts: Indices = (np.array(chances)[..., None] <= [1, *ODDS]).sum(axis=1)
     return counts
 

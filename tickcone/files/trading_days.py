@@ -50,8 +50,8 @@ def refuse_sparse(days: Days) -> None:
         return
     spacing = _SPACINGS[max(least for least in _SPACINGS if least <= gap)]
     raise BadInput(
-        f"The file holds {spacing} prices: its dates are about {gap:.0f} days apart. "
-        "Export it again with a daily interval."
+        f"These are {spacing} prices: their dates are about {gap:.0f} days apart. "
+        "Get them again with a daily interval."
     )
 
 

@@ -15,6 +15,7 @@ from tickcone.evaluation.backtest import (
     Plan,
     Walk,
     graded,
+    late_start_note,
     pooled_models,
     row_columns,
     walk_forward,
@@ -113,6 +114,10 @@ def backtest(
     plan = _plan(name, tickers, periods, days, fit_options(seed))
     warn(plan.notes())
     walked = for_each(tickers, lambda one: walk_forward(plan, one.symbol, history_of(one)))
+    notes = (
+        late_start_note(plan, one, walked[one.symbol][0]) for one in tickers if one.symbol in walked
+    )
+    warn(list(filter(None, notes)))
     return Backtest(
         rows=stacked({symbol: row_columns(rows, days) for symbol, (_, rows) in walked.items()}),
         scores=_scores({symbol: walk for symbol, (walk, _) in walked.items()}),
@@ -192,7 +197,8 @@ def _on_grid(rows: pd.DataFrame, history: History, horizons: list[int]) -> tuple
     refuse_rows(
         rows.origin,
         (bars.date[at] != days) | (at < MIN_BARS - 1),
-        f"is not a bar of {rows.ticker.iloc[0]} with {MIN_BARS} unbroken bars up to it. Drop it.",
+        f"is not a bar of {rows.ticker.iloc[0]} from {bars.date[MIN_BARS - 1]} on, where its last "
+        f"unbroken run of prices reaches {MIN_BARS} bars. Drop it.",
     )
     prices = np.column_stack([numbers_of(rows[name]) for name in BANDS])
     for column, name in enumerate(BANDS):

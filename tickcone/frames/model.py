@@ -88,10 +88,11 @@ class Model:
             ['hi95', 'volatility', 'q0.01']
         """
         asked, horizon = levels_of(levels), horizon_of(days, until)
-        tickers, market = self._inputs(prices, reports)
+        tickers, markets = self._inputs(prices, reports)
 
         def forecast_one(series: PriceSeries) -> NamedArrays:
             forecaster, history = self._fitted.serving(series.symbol), history_of(series)
+            market = markets[series.symbol]
             quantiles = day_by_day(forecaster, history, market, horizon_for(series, *horizon))
             return in_prices(series, quantiles, self.name, asked)
 
@@ -126,17 +127,13 @@ class Model:
             True
         """
         horizon = horizon_of(days, until)
-        tickers, market = self._inputs(prices, reports)
+        tickers, markets = self._inputs(prices, reports)
         asked = prices_by_symbol(price, [series.symbol for series in tickers])
 
         def odds_one(series: PriceSeries) -> dict[str, Any]:
-            question = (
-                history_of(series),
-                market,
-                asked[series.symbol],
-                horizon_for(series, *horizon),
-            )
-            odds = odds_of(series, self._fitted.serving(series.symbol), *question)
+            forecaster, history = self._fitted.serving(series.symbol), history_of(series)
+            market, ahead = markets[series.symbol], horizon_for(series, *horizon)
+            odds = odds_of(series, forecaster, history, market, asked[series.symbol], ahead)
             return {"ticker": series.symbol, **odds._asdict()}
 
         found = _noting_pauses([series for series in tickers if series.symbol in asked], odds_one)
@@ -215,11 +212,21 @@ class Model:
             raise BadInput(f"{path} can't be written: {error.strerror}.") from None
 
     def _tickers(self, prices: Prices, reports: Reports) -> list[PriceSeries]:
-        return with_reports(series_of(prices), {**self._fitted.reports, **reports_of(reports)})
+        return with_reports(series_of(prices), reports_of(reports), self._fitted.reports)
 
-    def _inputs(self, prices: Prices, reports: Reports) -> tuple[list[PriceSeries], Market]:
+    def _inputs(
+        self, prices: Prices, reports: Reports
+    ) -> tuple[list[PriceSeries], dict[str, Market]]:
         tickers = self._tickers(prices, reports)
-        return tickers, self._fitted.market_for(tickers)
+        markets, absent = self._fitted.markets_for(tickers)
+        if absent:
+            lacking = (
+                f"{len(absent)} of the tickers that it reads the market from, such as {absent[0]}"
+            )
+            warn(
+                [f"The prices are newer than the model and lack {lacking}. Add them, or fit anew."]
+            )
+        return tickers, markets
 
 
 def _noting_pauses(

@@ -76,6 +76,12 @@ def reports_of(reports: Reports) -> dict[str, list[Report]]:
 
 
 def with_reports(
-    tickers: Sequence[PriceSeries], reports: Mapping[str, Sequence[Report]]
+    tickers: Sequence[PriceSeries],
+    given: Mapping[str, Sequence[Report]],
+    kept: Mapping[str, Sequence[Report]] | None = None,
 ) -> list[PriceSeries]:
-    return [replace(series, reports=reports.get(series.symbol.upper(), ())) for series in tickers]
+    """The dates just `given` replace a ticker's `kept` ones."""
+    if given and not any(series.symbol.upper() in given for series in tickers):
+        warn([f"No report date is for {tickers[0].symbol} or any other ticker of the prices."])
+    dates = {**(kept or {}), **given}
+    return [replace(series, reports=dates.get(series.symbol.upper(), ())) for series in tickers]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tickcone.arrays import Floats, Indices
+from tickcone.models.centre import daily_drift
 from tickcone.models.distribution import NORMAL
 from tickcone.models.history import History
 from tickcone.models.interface import Forecaster
@@ -53,3 +54,16 @@ class Ewma(Forecaster):
 def _normal_bands(variances: Floats) -> Floats:
     bands: Floats = np.sqrt(variances)[..., None] * NORMAL
     return bands
+
+
+@dataclass(frozen=True)
+class CentredEwma(Ewma):
+    """Stands in for the default model, whose centre and reports' jumps it keeps."""
+
+    reads_reports = True
+
+    def quantiles(
+        self, history: History, market: Market, origins: Indices, horizons: Sequence[int]
+    ) -> Floats:
+        centre = np.outer(daily_drift(history)[origins], horizons)
+        return centre[..., None] + super().quantiles(history, market, origins, horizons)

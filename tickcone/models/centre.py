@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tickcone.arrays import Vector
+from tickcone.arrays import Indices, Vector
 from tickcone.models.history import History
 from tickcone.models.returns import daily_returns, decayed_sum, ewma, variance
 from tickcone.models.reversion import reversion_factor
@@ -29,13 +29,17 @@ def daily_drift(history: History) -> Vector:
     so the longer its record is.
     """
     returns, year = daily_returns(history.bars.close), history.sessions_a_year
+    recent = np.sqrt((variance(returns, 10) + variance(returns, 120)) / 2)
+    # The volatility of the day before, once there is enough of a past to measure it.
+    expected = np.append(recent[:20], recent[19:-1])
+    moves = (returns / expected).clip(-LARGEST_MOVE, LARGEST_MOVE)
     # The part of the daily swings that is still there after a quarter.
     lasting = reversion_factor(returns, [60])[:, 0].clip(max=1)
-    volatility = np.sqrt(variance(returns, 500) * year) * lasting
-    recent = np.sqrt((variance(returns, 10) + variance(returns, 120)) / 2)
-    # Against the volatility of the day before, once there is enough of a past to measure it.
-    moves = (returns / np.append(recent[:20], recent[19:-1])).clip(-LARGEST_MOVE, LARGEST_MOVE)
-    columns = np.array([moves, returns, np.ones(len(moves))])
+    # Of the capped moves, or a crash would raise the reward that is expected for the risk.
+    volatility = np.sqrt(variance(moves * expected, 500) * year) * lasting
+    # A move that took n sessions has been cut to 1/√n, but it holds the drift of all n.
+    sessions = history.sessions_elapsed
+    columns = np.array([moves * np.sqrt(sessions), returns * np.sqrt(sessions), sessions])
     total_moves, total_returns, days = decayed_sum(columns, 0.5 ** (1 / RECORD_HALF_LIFE))
     years = days / year
     # Standardised moves keep one crash from outweighing a decade. But where moves are undone, as in
@@ -49,7 +53,7 @@ def daily_drift(history: History) -> Vector:
         prior, prior_variance = reward - DRAG * volatility, PRIOR_VARIANCE
     evidence = prior_variance * years * (1 + HEAVY_TAIL * years * np.minimum(own - prior, 0) ** 2)
     sharpe = prior + (own - prior) * evidence / (1 + evidence)
-    return _or_recent(sharpe * volatility / year, returns)
+    return _or_recent(sharpe * volatility / year, returns, sessions)
 
 
 def _share_of_reward(moves: Vector) -> Vector:
@@ -63,11 +67,13 @@ def _share_of_reward(moves: Vector) -> Vector:
     return share
 
 
-def _or_recent(drift: Vector, returns: Vector) -> Vector:
+def _or_recent(drift: Vector, returns: Vector, sessions: Indices) -> Vector:
     """Follows the last months where they leave no doubt, as when a cash fund's rate has changed."""
-    mean, square = ewma(np.array([returns, returns**2]), RECENT_HALF_LIFE)
+    columns = np.array([returns * np.sqrt(sessions), sessions, returns**2])
+    per_bar, bar_length, square = ewma(columns, RECENT_HALF_LIFE)
+    mean = per_bar / bar_length
     days = np.minimum(2 * RECENT_HALF_LIFE / np.log(2), np.arange(1, len(returns) + 1))
-    spread = np.maximum(square - mean**2, 0)
+    spread = np.maximum(square - mean * per_bar, 0)
     certain = (1 - UNMISTAKABLE**2 * spread / days / ((mean - drift) ** 2 + 1e-30)).clip(min=0)
     followed: Vector = drift + (mean - drift) * certain / (1 + (spread / CASH_VOLATILITY**2) ** 2)
     return followed

@@ -72,7 +72,9 @@ class Distribution:
 
     quantiles: Floats  # (origin, horizon, level of GRID), strictly ascending in the level
     days: Floats  # (horizon,)
-    report_share: Floats | float = 0.0  # (origin, horizon): the part of the variance from reports
+    # By origin and horizon, the parts of the variance that come from reports, and before the first.
+    report_share: Floats | float = 0.0
+    share_before_report: Floats | float = 1.0
 
     @property
     def bands(self) -> Floats:
@@ -86,14 +88,18 @@ class Distribution:
         deviation: Floats = np.sqrt(((reach @ _COVARIANCE_FORM) * reach).sum(axis=-1))
         return deviation
 
-    def with_jumps(self, variance: Floats) -> "Distribution":
-        """With independent jumps of this variance added, shaped (origin, horizon)."""
+    def with_jumps(self, variance: Floats, days_before: Floats) -> "Distribution":
+        """With independent jumps of this variance added, shaped (origin, horizon).
+
+        `days_before` is how many days pass from each origin before the first.
+        """
         spread, median = self.volatility, self.quantiles[..., CENTRE, None]
         share = variance / (variance + spread**2)
         reach = self.quantiles - median
         jump = np.sqrt(variance)[..., None] * student_t(JUMP_FREEDOM)
         both = np.sign(NORMAL) * np.hypot(reach, jump)
-        return Distribution(median + both, self.days, share)
+        before = (1 - share) * np.minimum(days_before[:, None] / self.days, 1)
+        return Distribution(median + both, self.days, share, before)
 
     def at(self, levels: Floats) -> Floats:
         quantiles: Floats = self.quantiles @ interpolation(_log_odds(levels), _GRID_LOG_ODDS).T

@@ -39,18 +39,26 @@ class Fitted:
             raise BadInput(f"This {self.kind.title} was not fitted to {symbol}. Fit it again.")
         return self.forecasters[self.symbols.index(symbol)]
 
-    def market_for(self, tickers: Sequence[PriceSeries]) -> Market:
-        """The market of the fit while it lasts, so that a ticker's forecast is the same alone.
+    def markets_for(self, tickers: Sequence[PriceSeries]) -> tuple[dict[str, Market], list[str]]:
+        """The market that each ticker reads, by symbol; and the pool's tickers that one lacks.
 
-        For newer bars, it is that of the pool's tickers among these.
+        Where these tickers don't hold the whole pool, the market of the fit serves while it lasts,
+        so that a forecast is the same alone.
         """
-        if self.kind.learns_from != "pool":
-            return NO_MARKET
+        if not self.kind.reads_market:
+            return {series.symbol: NO_MARKET for series in tickers}, []
         pool = usable_histories(series for series in tickers if series.symbol in self.symbols)
-        newest = max(one.calendar.closing_moments(one.bars.date[-1:])[0] for one in tickers)
-        if len(pool) < len(self.symbols) and newest <= self.market.last_close:
-            return self.market
-        return market_of(list(pool.values()))
+        absent = [symbol for symbol in self.symbols if symbol not in pool]
+        kept = {
+            series.symbol: self.market
+            for series in tickers
+            if absent
+            and series.calendar.closing_moments(series.bars.date[-1:])[0] < self.market.moments[-1]
+        }
+        if len(kept) == len(tickers):
+            return kept, []
+        market = market_of(list(pool.values()))
+        return {series.symbol: market for series in tickers} | kept, absent
 
     def to_bytes(self) -> bytes:
         about = {"format": FORMAT, "model": self.kind.name, "symbols": self.symbols}

@@ -17,6 +17,7 @@ from tickcone.prices.bars import Bars
 from tickcone.prices.calendars import EVERY_DAY
 from tickcone.prices.exchanges import is_currency_pair
 from tickcone.prices.fixing import fixed_early
+from tickcone.prices.reports import BY_RHYTHM, with_expected
 from tickcone.prices.series import Extent, PriceSeries
 
 POOL_SIZE = 48  # keeps training time and memory the same for any watchlist
@@ -38,6 +39,8 @@ class History:
     _: KW_ONLY
     trading_days: Days  # of its calendar, from the first bar to well past the last
     schedule: Schedule = NO_REPORTS
+    # For the newest bar, which knows every date given, and expects reports in their long gaps.
+    live_schedule: Schedule = NO_REPORTS
     sessions_a_year: int = 252
     is_currency: bool = False
 
@@ -45,6 +48,12 @@ class History:
     def sessions(self) -> Indices:
         """Each bar's place among the trading days."""
         return np.searchsorted(self.trading_days, self.bars.date, side="right") - 1
+
+    @property
+    def sessions_elapsed(self) -> Indices:
+        """From the bar before to each bar; at least one."""
+        sessions = self.sessions
+        return np.diff(sessions, prepend=sessions[:1]).clip(min=1)
 
     def __getitem__(self, rows: slice | Mask) -> "History":
         return replace(
@@ -67,6 +76,9 @@ def history_of(series: PriceSeries, factors: Matrix | None = None) -> History:
     if early := fixed_early(series.symbol, bars):
         unknown = np.full(len(bars), np.nan)  # The day's range comes after its close.
         bars = replace(bars, open=unknown, high=unknown, low=unknown)
+    live = list(with_expected(series.reports, series.last_date))
+    while live and live[-1].source == BY_RHYTHM:
+        live.pop()  # A schedule carries the rhythm on by itself.
     return History(
         bars,
         calendar.closing_moments(bars.date),
@@ -74,6 +86,7 @@ def history_of(series: PriceSeries, factors: Matrix | None = None) -> History:
         early,
         trading_days=days,
         schedule=Schedule.of(series.reports, days) if series.reports else NO_REPORTS,
+        live_schedule=Schedule.of(live, days).all_known_by(bars.date[-1]) if live else NO_REPORTS,
         sessions_a_year=365 if series.calendar_name == EVERY_DAY else 252,
         is_currency=is_currency_pair(series.symbol),
     )

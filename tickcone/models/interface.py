@@ -36,6 +36,7 @@ class Forecaster(ABC):
     learns_from: ClassVar[Literal["pool", "ticker", "nothing"]]
     is_baseline: ClassVar[bool] = False  # Backtests score every model beside these.
     reads_reports: ClassVar[bool] = False  # whether its ranges step out where a report is due
+    reads_market: ClassVar[bool] = False  # whether its forecasts use the pool's mood
     reads_factors: ClassVar[bool] = False  # whether it wants `History.factors`
     takes_loss: ClassVar[bool] = False  # whether `FitOptions.loss` has any effect
 
@@ -82,9 +83,9 @@ class Forecaster(ABC):
         quiet, jump_variance = without_reports(traded)
         ordinary = Distribution(self.quantiles(quiet, market, place[origins], horizons), days)
         now = history.bars.date[origins], history.sessions[origins]
-        due = history.schedule.coming(*now, horizons)
-        due += AFTERSHOCK * history.schedule.coming(*now, [horizon - 1 for horizon in horizons])
-        return ordinary.with_jumps(due * jump_variance[place[origins], None])
+        due, before_first = history.schedule.coming(*now, horizons)
+        due += AFTERSHOCK * history.schedule.coming(*now, [horizon - 1 for horizon in horizons])[0]
+        return ordinary.with_jumps(due * jump_variance[place[origins], None], before_first)
 
     @final
     def predict(

@@ -23,11 +23,6 @@ class Market:
     moments: Moments
     totals: Floats  # (mood + 1, moment + 1); the first column is for the time before any close
 
-    @property
-    def last_close(self) -> np.datetime64:
-        """NaT for an empty pool."""
-        return self.moments[-1] - SHELF_LIFE if len(self.moments) else np.datetime64("NaT", "m")
-
     def mood_at(self, closed_at: Moments, own: Floats) -> Floats:
         """The mean mood known at each close. Where nothing is known, the ticker's `own`."""
         totals = self.totals[:, np.searchsorted(self.moments, closed_at, side="right")]

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tickcone.arrays import Indices, Vector
+from tickcone.arrays import Floats, Indices, Vector
 from tickcone.models.history import History
 from tickcone.models.returns import MIN_VARIANCE, daily_returns, decayed_sum, ewma
 from tickcone.models.usable import MIN_BARS, untraded
@@ -32,8 +32,7 @@ def traded_days(history: History) -> tuple[History, Indices]:
     kept = ~untraded(history.bars)
     kept[:MIN_BARS] = True
     traded = history if kept.all() else history[kept]
-    elapsed = np.diff(traded.sessions, prepend=traded.sessions[:1]).clip(min=1)
-    return _with_moves_scaled(traded, elapsed**-0.5), kept.cumsum() - 1
+    return _with_moves_scaled(traded, traded.sessions_elapsed**-0.5), kept.cumsum() - 1
 
 
 def without_reports(history: History) -> tuple[History, Vector]:
@@ -58,7 +57,7 @@ def without_reports(history: History) -> tuple[History, Vector]:
     return _with_moves_scaled(history, (1 + met * expected) ** -0.5), excess * quiet
 
 
-def _with_moves_scaled(history: History, factors: Vector) -> History:
+def _with_moves_scaled(history: History, factors: Floats) -> History:
     """Where a move is scaled, the rest of the bar no longer fits it, and becomes unknown."""
     if (factors == 1).all():
         return history

@@ -14,7 +14,7 @@ from tickcone.models.distribution import BANDS, GRID, Distribution
 from tickcone.models.history import History
 from tickcone.models.interface import Forecaster
 from tickcone.models.market import Market
-from tickcone.models.touch import chance_of_touch, range_ratio
+from tickcone.models.touch import chance_of_touch, habits_of
 from tickcone.prices.series import PriceSeries
 
 DEFAULT_DAYS = 10
@@ -54,7 +54,7 @@ def from_last_bar(
     forecaster: Forecaster, history: History, market: Market, horizons: Sequence[int]
 ) -> Distribution:
     """It has one origin, which knows every report date that has been given."""
-    live = replace(history, schedule=history.schedule.all_known_by(history.bars.date[-1]))
+    live = replace(history, schedule=history.live_schedule)
     return forecaster.distribution(live, market, np.array([len(history.bars) - 1]), horizons)
 
 
@@ -94,13 +94,16 @@ def odds_of(
     price: float,
     days: int,
 ) -> Odds:
-    distribution = from_last_bar(forecaster, history, market, [days])
+    distribution = from_last_bar(forecaster, history, market, range(1, days + 1))
     _refuse_if_useless(distribution, series.symbol, forecaster.name)
-    move = np.full((1, 1), np.log(price) - np.log(series.bars.close[-1]))
-    below = distribution.chance_below(move).item()
-    day = series.calendar.days_after(series.last_date, days)[-1].item()
-    touch = chance_of_touch(distribution, move, range_ratio(history.bars)[-1:]).item()
-    return Odds(day, below, 1 - below, touch)
+    move = np.full((1, days), np.log(price) - np.log(series.bars.close[-1]))
+    below = distribution.chance_below(move)[0, -1].item()
+    habits = habits_of(history.bars, np.array([len(history.bars) - 1]))
+    # Each day's chance is an approximation, but a longer wait can never make a touch less likely.
+    touch = chance_of_touch(distribution, move, habits).max().item()
+    return Odds(
+        series.calendar.days_after(series.last_date, days)[-1].item(), below, 1 - below, touch
+    )
 
 
 def _refuse_if_useless(distribution: Distribution, symbol: str, model: str) -> None:

@@ -1,18 +1,15 @@
 """When reports move a ticker's price, as that was known at any origin."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from tickcone.arrays import Days, Indices, Matrix, Vector
-from tickcone.prices.reports import LONGEST_GAP, Report, expected_after
+from tickcone.prices.reports import LONGEST_GAP, RHYTHM_SPREAD, Report, expected_after, spread_of
 
 NOTICE = np.timedelta64(28, "D")  # A date counts as announced this long before it comes.
-# How many sessions a report may fall either side of its date.
-ESTIMATE_SPREAD, RHYTHM_SPREAD = 2, 4
-_MOST_ANNOUNCED = 8  # No more can lie ahead within the longest horizon.
 
 
 @dataclass(frozen=True)
@@ -43,7 +40,7 @@ class Schedule:
             session: Vector = late * (next_ - first) + first.astype(float)
             return session
 
-        spread = np.array([0.0 if report.confirmed else ESTIMATE_SPREAD for report in reports])
+        spread = np.array([spread_of(report) for report in reports], float)
         expected = moved(expected_after(dates), late[:, None])
         return cls(dates, dates - NOTICE, moved(dates, late), spread, expected)
 
@@ -59,32 +56,40 @@ class Schedule:
         met[:1] = 0  # Earlier reports met no bar.
         return np.minimum(met, 1)
 
-    def coming(self, days: Days, sessions: Indices, horizons: Sequence[int]) -> Matrix:
+    def coming(
+        self, days: Days, sessions: Indices, horizons: Sequence[int]
+    ) -> tuple[Matrix, Vector]:
         """The number of reports to expect after each origin, shaped (origin, horizon).
+
+        And for each origin, how many sessions pass before the first of them.
+        """
+        count, quiet = np.zeros((len(days), len(horizons))), np.full(len(days), np.inf)
+        for ahead, spread in self._reports_ahead(days, sessions):
+            if ((ahead + spread > 0) & (ahead - spread < max(horizons) + 1)).any():
+                count += _chance(ahead[:, None], spread[:, None], horizons)
+                quiet = np.where(ahead + spread > 0, np.minimum(quiet, ahead - 1), quiet)
+        return count, quiet.clip(min=0)
+
+    def _reports_ahead(self, days: Days, sessions: Indices) -> Iterator[tuple[Vector, Vector]]:
+        """Report by report, its distance from each origin and its spread; infinite if unknown.
 
         Announced dates come first, and the company's rhythm takes over after the last of them.
         """
-        count = np.zeros((len(days), len(horizons)))
-        if not len(self.date):
-            return count
         last = np.searchsorted(self.known_from, days, side="right") - 1
+        first = np.searchsorted(self.session + RHYTHM_SPREAD, sessions)
+        for later in range((last - first).max(initial=-1) + 1):
+            at = np.minimum(first + later, last)
+            yield (
+                np.where(first + later <= last, self.session[at] - sessions, np.inf),
+                self.spread[at],
+            )
         current = (last >= 0) & ((days - self.date[last]).astype(np.intp) <= LONGEST_GAP)
-        last, now = last[current, None], sessions[current, None]
-        # Report by report, which keeps memory at the size of the answer.
-        total = count[current]
-        for back in range(_MOST_ANNOUNCED):
-            at = np.maximum(last - back, 0)
-            total += (last >= back) * _chance(self.session[at] - now, self.spread[at], horizons)
-        for expected in self.expected[last[:, 0]].T:
-            total += _chance(expected[:, None] - now, RHYTHM_SPREAD, horizons)
-        count[current] = total
-        return count
+        for expected in self.expected[last].T:
+            yield np.where(current, expected - sessions, np.inf), np.full(len(days), RHYTHM_SPREAD)
 
 
-def _chance(ahead: Matrix, spread: Matrix | float, horizons: Sequence[int]) -> Matrix | float:
+def _chance(ahead: Matrix, spread: Matrix, horizons: Sequence[int]) -> Matrix:
     """That a report, which is equally likely on each session of its spread, is in the window."""
-    if (ahead + spread <= 0).all() or (ahead - spread >= max(horizons) + 1).all():
-        return 0.0
     by_then = ((np.append(0, horizons) - ahead + spread + 1) / (2 * spread + 1)).clip(0, 1)
     chance: Matrix = by_then[:, 1:] - by_then[:, :1]
     return chance

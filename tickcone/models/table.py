@@ -1,7 +1,7 @@
 """Every model, by name. Requests, backtests, jobs and the dashboard's menus all follow from it."""
 
 from tickcone.errors import BadInput
-from tickcone.models.baselines import Ewma, FixedBand
+from tickcone.models.baselines import CentredEwma, Ewma, FixedBand
 from tickcone.models.classic.model import ClassicLstm
 from tickcone.models.garch import Garch
 from tickcone.models.har import Har
@@ -22,7 +22,7 @@ BASELINES = {model.name: model for model in _TABLE if model.is_baseline}
 # They need no fit, so they are always ready, and each forecast's evidence is measured beside them.
 RULES = {model.name: model() for model in _TABLE if model.learns_from == "nothing"}
 DEFAULT = PooledLstm
-FALLBACK = Ewma()
+FALLBACK = CentredEwma()
 
 # Raise it when stored arrays would no longer load or mean the same, and keep reading the old.
 FORMAT = 2

@@ -24,16 +24,21 @@ def forecastable(series: PriceSeries) -> Bars:
             raise BadInput(
                 f"{series.symbol} moves like a yield, and stood at {bars.close[low[-1]]:g} on "
                 f"{bars.date[low[-1]]}. So near zero, a range in percent of it would mean nothing. "
-                f"It gets a forecast after {MIN_BARS} days above {NEAR_ZERO}."
+                f"It gets a forecast after {MIN_BARS} days above {NEAR_ZERO}. If it is a share, "
+                "give its volumes too."
             )
         bars = bars[low[-1] + 1 :]
     if len(unusable := np.flatnonzero(bars.close <= 0)):
         since = f" since its close at or below zero on {bars.date[unusable[-1]]}"
         bars = bars[unusable[-1] + 1 :]
-    if (count := len(bars) - int(untraded(bars).sum())) < MIN_BARS:
-        kind = "bars" if count == len(bars) else "bars with a trade or a change of price"
+    if (count := len(bars) - int(untraded(bars).sum())) < MIN_BARS <= len(bars):
         raise BadInput(
-            f"{series.symbol} has {count} {kind}{since}, and a forecast needs {MIN_BARS}. "
+            f"{series.symbol} was traded or changed its price on only {count} of {len(bars):,} days"
+            f"{since}, which is too few to tell how far it moves. A forecast needs {MIN_BARS}."
+        )
+    if len(bars) < MIN_BARS:
+        raise BadInput(
+            f"{series.symbol} has {len(bars)} bars{since}, and a forecast needs {MIN_BARS}. "
             "Add more history."
         )
     recent = bars.date[-MIN_BARS:]
@@ -46,16 +51,24 @@ def forecastable(series: PriceSeries) -> Bars:
 
 
 def untraded(bars: Bars) -> Mask:
-    """Bars that only repeat the close before: no move, no range and no volume."""
-    repeats = np.append(False, bars.close[1:] == bars.close[:-1])[: len(bars)]
-    idle: Mask = repeats & ~(bars.high > bars.low) & ~(bars.volume > 0)
+    """Bars that only repeat the close before, with no range and no volume of their own."""
+    values = bars.values()
+    same = np.zeros(values.shape, bool)
+    same[:, 1:] = values[:, 1:] == values[:, :-1]
+    _, same_high, same_low, same_close, same_volume = same
+    # Some feeds fill a day with a copy of the last. A price that never moved has nothing to copy.
+    copied = same_volume & ((~same_close).cumsum() > 1)
+    no_range = ~(bars.high > bars.low) | (same_high & same_low & copied)
+    idle: Mask = same_close & no_range & (~(bars.volume > 0) | copied)
     return idle
 
 
 def pause_note(series: PriceSeries) -> str | None:
     """Tells of the latest long run of trading days with no trade, among the last bars."""
-    bars = series.bars[-MIN_BARS:]
-    ends = np.append(bars.date[~untraded(bars)], series.calendar.days_after(bars.date[-1], 1))
+    bars = series.bars
+    traded, recent = bars.date[~untraded(bars)], bars.date[-MIN_BARS:][0]
+    traded = traded[max(np.searchsorted(traded, recent, "right") - 1, 0) :]
+    ends = np.append(traded, series.calendar.days_after(bars.date[-1], 1))
     sessions = series.calendar.days_between(ends[0], ends[-1])
     missed = np.searchsorted(sessions, ends[1:]) - np.searchsorted(sessions, ends[:-1], "right")
     if not len(pauses := np.flatnonzero(missed >= _NOTABLE_PAUSE)):
@@ -69,6 +82,12 @@ def pause_note(series: PriceSeries) -> str | None:
 
 
 def _is_yield(symbol: str, bars: Bars) -> bool:
-    """By name; or because nothing else is never traded, small, and at times zero or less."""
-    looks_like_one = bars.close.min() <= 0 and bars.close.max() < _HIGHEST_YIELD
-    return symbol in _YIELDS or bool(looks_like_one and not (bars.volume > 0).any())
+    """By name; or if it is small and never traded, and reaches zero or nears it in coarse steps."""
+    if symbol.upper() in _YIELDS:
+        return True
+    if (bars.volume > 0).any() or bars.close.max() > _HIGHEST_YIELD:
+        return False
+    before, step = bars.close[:-1], np.abs(np.diff(bars.close))
+    low = (before < 0.1) & (step > 0)
+    coarse = low.sum() >= 20 and np.median(step[low] - 0.08 * before[low]) > 0
+    return bool(coarse or bars.close.min() <= 0)

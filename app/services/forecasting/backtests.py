@@ -1,5 +1,6 @@
 """Running a backtest, with the very functions that make live forecasts."""
 
+import asyncio
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from app.services.jobs.attempt import Attempt
 from app.services.jobs.queue import submit
 from app.services.series import load_series, ticker_rows
 from tickcone.errors import BadInput, NotFound
-from tickcone.evaluation.backtest import Plan, Walk, pooled_models, walk_forward
+from tickcone.evaluation.backtest import Plan, Walk, late_start_note, pooled_models, walk_forward
 from tickcone.evaluation.folds import Fit, Fold, fit_fold, folds_for
 from tickcone.evaluation.summary import odds_record, summarise
 from tickcone.models.history import choose_pool
@@ -57,6 +58,8 @@ async def run_backtest(ctx: Context, attempt: Attempt) -> BacktestStored:
             series = await load_series(ctx, row.ticker, keep=False)
             history = await load_history(ctx, series, request.model)
             walk, arrays = await ctx.compute.run(walk_forward, plan, row.ticker, history)
+            if note := await asyncio.to_thread(late_start_note, plan, series, walk):
+                notes.append(note)
             return _Walked(row.ticker, walk, pack(arrays))
         except (BadInput, NotFound) as error:
             return SkippedTicker(ticker=row.ticker, reason=str(error))
@@ -99,7 +102,9 @@ async def _conclude(
 ) -> BacktestStored:
     pooled, each = await ctx.compute.run(summarise, {one.ticker: one.walk for one in walked})
     odds = odds_record(one.walk for one in walked)
-    scores = BacktestScores(pooled=pooled, scores=each, odds=odds, skipped=skipped, notes=notes)
+    scores = BacktestScores(
+        pooled=pooled, scores=each, odds=odds, skipped=skipped, notes=sorted(notes)
+    )
     tested = request.model_dump(mode="json") | {"tickers": [one.ticker for one in walked]}
     row = {"created_at": wall_clock(), "request": tested, "report": scores.model_dump()}
     async with ctx.db.write() as tx:

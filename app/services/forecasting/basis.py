@@ -63,7 +63,7 @@ def _summary(choice: Choice) -> str:
         "worse": f"scored {gap} worse than {rule}, which is more than bad luck",
         "no_better": f"did no better than {rule}, beyond what luck explains",
     }[scores.verdict]
-    if choice.forecaster.name == scores.baseline:
+    if choice.forecaster == RULES[scores.baseline]:
         judged = f"came from {rule}, the better of our two baselines"
     return (
         f"On {scores.windows:,} past days that the model had not seen, its {days} {judged}, and "

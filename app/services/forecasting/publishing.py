@@ -49,12 +49,15 @@ def _forecasts(series: Series, served: Served) -> list[dict[str, Any]]:
     origin = series.bars.date[-1].item()
     targets = series.calendar.days_after(origin, max(HORIZONS)).tolist()
     choices = [choose(series, history, served, "auto", horizon) for horizon in HORIZONS]
-    forecasters = {one.forecaster.name: one.forecaster for one in choices} | {
-        one.assessment.baseline: RULES[one.assessment.baseline] for one in choices
+    # By class, since the fallback shares its name with a baseline.
+    forecasters = {
+        type(one): one
+        for choice in choices
+        for one in (choice.forecaster, RULES[choice.assessment.baseline])
     }
     quantiles = {
-        name: ahead(series, history, served, forecaster, max(HORIZONS))[:, AT_LEVELS].tolist()
-        for name, forecaster in forecasters.items()
+        kind: ahead(series, history, served, forecaster, max(HORIZONS))[:, AT_LEVELS].tolist()
+        for kind, forecaster in forecasters.items()
     }
     return [
         {
@@ -63,8 +66,8 @@ def _forecasts(series: Series, served: Served) -> list[dict[str, Any]]:
             "model": choice.forecaster.name,
             "baseline": choice.assessment.baseline,
             "last_close": series.bars.close[-1].item(),
-            "quantiles": quantiles[choice.forecaster.name][horizon - 1],
-            "baseline_quantiles": quantiles[choice.assessment.baseline][horizon - 1],
+            "quantiles": quantiles[type(choice.forecaster)][horizon - 1],
+            "baseline_quantiles": quantiles[type(RULES[choice.assessment.baseline])][horizon - 1],
         }
         for horizon, choice in zip(HORIZONS, choices, strict=True)
     ]

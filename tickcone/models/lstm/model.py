@@ -59,7 +59,7 @@ class PooledLstm(Forecaster):
 
     name, title = "lstm", "LSTM"
     learns_from = "pool"
-    reads_reports = True
+    reads_reports = reads_market = True
 
     networks: tuple[Network, ...]
     shape: Matrix
