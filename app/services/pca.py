@@ -15,12 +15,12 @@ from app.schemas.pca import (
     WatchlistPcaQuery,
 )
 from app.schemas.tickers import SkippedTicker
-from app.services.columns import complete_rows
 from app.services.context import Context
 from app.services.series import Series, each_series, load_series, ticker_rows
 from tickcone.arrays import Days, Vector
 from tickcone.errors import BadInput
 from tickcone.prices.symbols import is_simulated
+from tickcone.stats.columns import complete_rows
 from tickcone.stats.panel import Panel
 from tickcone.stats.pca import Components, portfolio_risk, principal_components
 from tickcone.stats.readings import reading_of
@@ -55,7 +55,7 @@ async def _returns(ctx: Context, request: WatchlistPcaQuery) -> tuple[Panel, Fre
 
 def _of_ticker(series: Series, request: TickerPcaQuery) -> TickerPca:
     names = request.columns
-    dates, data = complete_rows(series, request, names)
+    dates, data = complete_rows(series, request.start, request.end, names)
     pca = principal_components(data, names, request.components or min(2, len(names)))
     return TickerPca(ticker=series.symbol, chosen_table=request.table, **_fields(pca, names, dates))
 

@@ -3,9 +3,9 @@
 import asyncio
 
 from app.schemas.regression import RegressionQuery, RegressionReport
-from app.services.columns import complete_rows
 from app.services.context import Context
 from app.services.series import Series, load_series
+from tickcone.stats.columns import complete_rows
 from tickcone.stats.descent import DescentOptions
 from tickcone.stats.regression import Regression, regress
 from tickcone.stats.scaling import Scaler
@@ -19,7 +19,7 @@ async def regression(ctx: Context, symbol: str, request: RegressionQuery) -> Reg
 
 def _report(series: Series, request: RegressionQuery) -> RegressionReport:
     names = [*request.features, "close"]
-    dates, data = complete_rows(series, request, names)
+    dates, data = complete_rows(series, request.start, request.end, names)
     descent = None
     if request.method == "gradient":
         descent = DescentOptions(request.iterations, request.learning_rate)

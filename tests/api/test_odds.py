@@ -73,6 +73,7 @@ def test_the_library_gives_the_numbers_that_the_api_gives(lite, tmp_path):
         "/tickers/KO/odds?model=lstm&price=60": model.odds(prices, {"KO": 60}),
         "/tickers/KO/trend?": tickcone.trend(prices).query("ticker == 'KO'"),
         "/pca?": tickcone.pca(prices).drop(columns=["reading", "frequency"]),
+        "/tickers/KO/pca?": tickcone.pca(prices[prices.ticker == "KO"]).drop(columns="reading"),
         f"/backtests/{backtest}?": tested.scores,
         f"/backtests/{backtest}/rows?": tested.rows,
     }

@@ -12,6 +12,7 @@ from sqlalchemy import MetaData, create_engine, text
 from app.db.migrate import SCRIPTS
 from tests.db.released import READ_AT, SAMPLES
 from tests.db.test_storage import on_connection
+from tickcone.models.table import FORMAT
 
 NAMES = sorted(path.name.removesuffix(".db.xz") for path in SAMPLES.glob("*.db.xz"))
 
@@ -70,8 +71,13 @@ def test_a_released_database_gives_the_answers_that_it_gave(start, database_url,
         on_connection(database_url, lambda connection: load_as_released(sample, connection))
     api = start(database_url, worker=False)
     api.now = READ_AT
+    older_recipe = api.sql("SELECT MAX(format) FROM models")[0][0] < FORMAT
     for path, then in json.loads(
         lzma.decompress((SAMPLES / f"{name}.json.xz").read_bytes())
     ).items():
-        check = assert_same_model_serves if RECOMPUTED.search(path) else assert_still_says
+        check = (
+            assert_same_model_serves
+            if older_recipe and RECOMPUTED.search(path)
+            else assert_still_says
+        )
         check(then, api.read(path), path)

@@ -9,10 +9,13 @@ from tickcone import limits
 from tickcone.errors import BadInput
 from tickcone.frames.arguments import DateLike, one_of, period_of, warn, whole_number
 from tickcone.frames.prices import Prices, series_of
+from tickcone.prices.series import PriceSeries
+from tickcone.stats.columns import complete_rows
+from tickcone.stats.panel import Panel
 from tickcone.stats.pca import principal_components
 from tickcone.stats.quarters import quarters_of
 from tickcone.stats.readings import reading_of
-from tickcone.stats.window import Window, frequency_for
+from tickcone.stats.window import Frequency, Window, frequency_for
 
 
 def trend(
@@ -61,12 +64,13 @@ def pca(
 ) -> pd.DataFrame:
     """Finds what moves several tickers together: the principal components of their log returns.
 
-    A ticker that doesn't span the period is left out with a warning.
+    A ticker that doesn't span the period is left out with a warning. For one ticker alone, it
+    finds the components of its columns: the date, and the prices and volume that it has.
 
     Args:
-        prices: Daily prices of two or more tickers, in any layout that `fit` takes.
-        components: How many to find. By default 3, if there are so many tickers.
-        start: The first date. By default three years before the end.
+        prices: Daily prices, in any layout that `fit` takes.
+        components: How many to find. By default 3, or 2 for one ticker.
+        start: The first date. By default three years before the end, or one ticker's first.
         end: The last date. By default the last on which most tickers still trade.
         frequency: Of the returns. "auto" is weekly where the tickers close at different times.
         table: Which table to return.
@@ -74,10 +78,11 @@ def pca(
     Returns:
         For "loadings", a row for each `ticker` and `component`: its `loading`; the component's
         `eigenvalue`, its `explained` and `cumulative` share of the variance, and its `reading` in
-        words; and the `frequency`. For "scores", each component's value on each `date`.
+        words; and the `frequency`. One ticker has a row for each `variable` and component.
+        For "scores", each component's value on each `date`.
 
     Raises:
-        BadInput: Fewer than two tickers have returns on common dates.
+        BadInput: Of several tickers, fewer than two have returns on common dates.
 
     Example:
         >>> tickcone.pca(prices, components=1)[["ticker", "component"]].values.tolist()
@@ -85,21 +90,25 @@ def pca(
     """
     one_of("frequency", frequency, ["auto", "daily", "weekly"])
     one_of("table", table, ["loadings", "scores"])
-    tickers = series_of(prices)
-    window = Window.over(tickers, *period_of(start, end))
-    tickers = [series for series in tickers if series.symbol not in window.left_out]
-    if frequency == "auto":
-        frequency = frequency_for(series.calendar_name for series in tickers)
-    panel = window.panel({series.symbol: window.closes(series) for series in tickers}, frequency)
-    warn([f"{symbol} was left out. {reason}" for symbol, reason in panel.left_out.items()])
     if components is not None:
         components = whole_number("components", components, 1, limits.PCA_VARIABLES)
-    names = panel.names
-    found = principal_components(panel.returns, names, components or min(3, len(names)))
+    tickers, period = series_of(prices), period_of(start, end)
+    labels: dict[str, object]
+    if len(tickers) == 1:
+        (series,) = tickers
+        names = [name for name, column in vars(series.bars).items() if np.isfinite(column).any()]
+        dates, data = complete_rows(series, *period, names)
+        found = principal_components(data, names, components or 2)
+        labels = {"ticker": series.symbol, "variable": names * len(found.eigenvalues)}
+    else:
+        panel, frequency = _returns(tickers, Window.over(tickers, *period), frequency)
+        dates, names = panel.dates, panel.names
+        found = principal_components(panel.returns, names, components or min(3, len(names)))
+        labels = {"ticker": names * len(found.eigenvalues), "frequency": frequency}
     numbers = np.arange(1, len(found.eigenvalues) + 1)
     if table == "scores":
         scores = {f"component_{n}": found.scores[:, n - 1] for n in numbers}
-        return pd.DataFrame({"date": panel.dates, **scores})
+        return pd.DataFrame({"date": dates, **scores})
     by_component = {
         "eigenvalue": found.eigenvalues,
         "explained": found.explained,
@@ -108,10 +117,20 @@ def pca(
     }
     return pd.DataFrame(
         {
-            "ticker": names * len(numbers),
+            **labels,
             "component": numbers.repeat(len(names)),
             "loading": found.loadings.T.ravel(),
             **{name: values.repeat(len(names)) for name, values in by_component.items()},
-            "frequency": frequency,
         }
     )
+
+
+def _returns(
+    tickers: list[PriceSeries], window: Window, frequency: Literal["auto"] | Frequency
+) -> tuple[Panel, Frequency]:
+    tickers = [series for series in tickers if series.symbol not in window.left_out]
+    if frequency == "auto":
+        frequency = frequency_for(series.calendar_name for series in tickers)
+    panel = window.panel({series.symbol: window.closes(series) for series in tickers}, frequency)
+    warn([f"{symbol} was left out. {reason}" for symbol, reason in panel.left_out.items()])
+    return panel, frequency

@@ -1,18 +1,20 @@
 """A ticker's bars as a table of chosen columns, for regression and PCA."""
 
 from collections.abc import Sequence
+from datetime import date
 
 import numpy as np
 
-from app.schemas.common import PeriodQuery
-from app.services.series import Series
 from tickcone.arrays import Days, Matrix
 from tickcone.errors import BadInput
+from tickcone.prices.series import PriceSeries
 
 
-def complete_rows(series: Series, period: PeriodQuery, names: Sequence[str]) -> tuple[Days, Matrix]:
+def complete_rows(
+    series: PriceSeries, start: date | None, end: date | None, names: Sequence[str]
+) -> tuple[Days, Matrix]:
     """The rows that have every column. A date becomes days since the first of them."""
-    bars = series.bars.between(period.start, period.end)
+    bars = series.bars.between(start, end)
     if not len(bars):
         raise BadInput(
             f"{series.symbol} has no rows in that range. Its bars run from {series.bars.date[0]} "
