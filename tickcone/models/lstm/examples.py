@@ -62,23 +62,23 @@ def first_guess(features: Features, origins: Indices) -> Floats:
 
 
 def examples_of(pool: Sequence[History], market: Market) -> Examples:
-    features = [features_of(history, market) for history in pool]
-    moves, volatilities, starts, days, offset = [], [], [], [], 0
-    for history, own in zip(pool, features, strict=True):
-        move, realised = _targets(history.bars.close, own)
-        first = np.arange(MIN_BARS - WARM_UP, len(move) - WARM_UP - SCORED + 1)
-        moves.append(move)
-        volatilities.append(realised)
-        starts.append(offset + first)
+    ends = np.cumsum([len(history.bars) for history in pool])
+    columns: list[Floats] = []
+    starts, days = [], []
+    # Ticker by ticker into the final arrays, as holding all features too would double the memory.
+    for history, end in zip(pool, ends, strict=True):
+        features, count = features_of(history, market), len(history.bars)
+        parts = [features.inputs.T, *_targets(history.bars.close, features), calmness(features)]
+        columns = columns or [np.empty((ends[-1], *part.shape[1:]), np.float32) for part in parts]
+        for column, part in zip(columns, parts, strict=True):
+            column[end - count : end] = part
+        first = np.arange(MIN_BARS - WARM_UP, count - WARM_UP - SCORED + 1)
+        starts.append(end - count + first)
         days.append(history.bars.date[first])
-        offset += len(move)
     day = np.concatenate(days)
     chances = np.cumsum(0.5 ** ((day.max() - day) / AGE_HALF_LIFE))
-    inputs = np.empty((offset, len(features[0].inputs)), np.float32)
-    np.concatenate([own.inputs.T for own in features], out=inputs)
-    targets = np.vstack(moves), np.vstack(volatilities)
-    calm = np.concatenate([calmness(own) for own in features])
-    return Examples(inputs, *targets, calm, np.concatenate(starts), chances / chances[-1])
+    inputs, moves, realised, calm = columns
+    return Examples(inputs, moves, realised, calm, np.concatenate(starts), chances / chances[-1])
 
 
 def _targets(close: Vector, features: Features) -> tuple[Floats, Floats]:
