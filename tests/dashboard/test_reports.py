@@ -34,6 +34,8 @@ def test_imported_dates_reach_the_forecast_the_chart_and_the_watchlist(idle, vis
     assert tab.page.locator("b").count() == 0
     tab.button("Close").click()
 
+    tab.sees("Next report: 8 Jul 2024, before the open Confirmed The ranges widen then")
+    tab.field("Model").select_option("ewma")
     tab.sees("Next report: 8 Jul 2024, before the open Confirmed This model doesn't allow for it")
     # The first fell on a Saturday.
     assert tab.traces("Daily prices")["Report"]["x"] == ["6 May 2024", "8 Jul 2024"]
