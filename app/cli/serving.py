@@ -2,11 +2,13 @@
 
 import asyncio
 import gc
+import os
 import signal
 import socket
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractContextManager, AsyncExitStack, asynccontextmanager, nullcontext
 from ipaddress import ip_address
+from threading import Timer
 
 import stamina
 import structlog
@@ -25,6 +27,7 @@ from tickcone.prices.calendars import calendar_named
 from tickcone.prices.exchanges import NEW_YORK
 
 log = structlog.get_logger()
+_EXIT_SECONDS = 5
 
 
 class _Server(uvicorn.Server):
@@ -88,6 +91,17 @@ async def _running(settings: Settings, *, worker: bool) -> AsyncIterator[Context
             await stack.enter_async_context(working(ctx))
             await stack.enter_async_context(keeping_schedule(ctx))
         yield ctx
+    leave_within(_EXIT_SECONDS)
+
+
+def leave_within(seconds: float) -> None:
+    """Ends the process even if a thread hangs. Call it once everything is stored and closed.
+
+    At exit Python waits for its process pool's thread, which can wait for ever on a killed child.
+    """
+    timer = Timer(seconds, os._exit, [0])
+    timer.daemon = True
+    timer.start()
 
 
 def _is_starting(error: BaseException) -> bool:

@@ -126,6 +126,7 @@ class Basis(Report):
 
 
 _SHOWN_BANDS = ("lo95", "lo80", "median", "hi80", "hi95")
+_WATCHLIST_BANDS = ("lo80", "median", "hi80")  # With more, a row passes 80 columns.
 
 
 class Forecast(Basis):
@@ -152,11 +153,11 @@ class Forecasts(Report):
         rows = []
         for one in self.forecasts:
             end, report = one.points[-1], one.next_report
-            prices = [*(getattr(end, name) for name in _SHOWN_BANDS), *end.quantiles.values()]
+            prices = [*(getattr(end, name) for name in _WATCHLIST_BANDS), *end.quantiles.values()]
             changes = [price / one.last_close - 1 for price in prices]
             due = report and report.in_brief()
             rows.append([one.ticker, one.last_close, *changes, due, one.evidence.verdict])
-        bands = [*_SHOWN_BANDS, *_level_columns(self.forecasts)]
+        bands = [*_WATCHLIST_BANDS, *_level_columns(self.forecasts)]
         columns = ["ticker", "close", *bands, "report", "verdict"]
         return Table(columns, rows, dict.fromkeys(bands, f"+{PERCENT}"))
 

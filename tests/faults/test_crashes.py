@@ -2,6 +2,8 @@
 
 import json
 import signal
+import subprocess
+import sys
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
@@ -73,3 +75,11 @@ def test_replicas_start_at_once_on_an_empty_database(database_url, tmp_path):
         clients = [stack.enter_context(local_client(port)) for port in ports]
         until(lambda: any(server.poll() for server in servers) or all(map(answers, clients)))
         assert all(map(answers, clients)), (tmp_path / "log").read_text()
+
+
+def test_a_hanging_thread_does_not_keep_a_stopped_server_alive():
+    script = (
+        "import threading; from app.cli.serving import leave_within;"
+        "threading.Thread(target=threading.Event().wait).start(); leave_within(0.1)"
+    )
+    assert subprocess.run([sys.executable, "-c", script], timeout=60).returncode == 0
