@@ -76,20 +76,26 @@ def history_of(series: PriceSeries, factors: Matrix | None = None) -> History:
     if early := fixed_early(series.symbol, bars):
         unknown = np.full(len(bars), np.nan)  # The day's range comes after its close.
         bars = replace(bars, open=unknown, high=unknown, low=unknown)
-    live = list(with_expected(series.reports, series.last_date))
-    while live and live[-1].source == BY_RHYTHM:
-        live.pop()  # A schedule carries the rhythm on by itself.
+    schedule = Schedule.of(series.reports, days) if series.reports else NO_REPORTS
     return History(
         bars,
         calendar.closing_moments(bars.date),
         None if factors is None else factors[-len(bars) :],
         early,
         trading_days=days,
-        schedule=Schedule.of(series.reports, days) if series.reports else NO_REPORTS,
-        live_schedule=Schedule.of(live, days).all_known_by(bars.date[-1]) if live else NO_REPORTS,
+        schedule=schedule,
+        live_schedule=_live_schedule(series, schedule, days),
         sessions_a_year=365 if series.calendar_name == EVERY_DAY else 252,
         is_currency=is_currency_pair(series.symbol),
     )
+
+
+def _live_schedule(series: PriceSeries, given: Schedule, days: Days) -> Schedule:
+    reports = list(with_expected(series.reports, series.last_date))
+    while reports and reports[-1].source == BY_RHYTHM:
+        reports.pop()  # A schedule carries the rhythm on by itself.
+    schedule = Schedule.of(reports, days) if len(reports) > len(series.reports) else given
+    return schedule.all_known_by(series.bars.date[-1])
 
 
 def usable_histories(members: Iterable[PriceSeries]) -> dict[str, History]:

@@ -82,9 +82,13 @@ class Forecaster(ABC):
             return Distribution(self.quantiles(traded, market, place[origins], horizons), days)
         quiet, jump_variance = without_reports(traded)
         ordinary = Distribution(self.quantiles(quiet, market, place[origins], horizons), days)
-        now = history.bars.date[origins], history.sessions[origins]
-        due, before_first = history.schedule.coming(*now, horizons)
-        due += AFTERSHOCK * history.schedule.coming(*now, [horizon - 1 for horizon in horizons])[0]
+        counts, before_first = history.schedule.coming(
+            history.bars.date[origins],
+            history.sessions[origins],
+            [*horizons, *(horizon - 1 for horizon in horizons)],
+        )
+        by_the_day, by_the_day_before = np.hsplit(counts, 2)
+        due = by_the_day + AFTERSHOCK * by_the_day_before
         return ordinary.with_jumps(due * jump_variance[place[origins], None], before_first)
 
     @final
