@@ -1,0 +1,61 @@
+"""Forecasts, odds and their track record."""
+
+from app.operations.declaration import Kind, Operation
+
+OPERATIONS = [
+    Operation(
+        "forecast_watchlist",
+        "GET /forecast",
+        "Forecast price ranges for the watchlist",
+        service="app.services.forecasting.forecasts:forecast_watchlist",
+        request="app.schemas.forecasts:WatchlistForecastQuery",
+        report="app.schemas.forecasts:Forecasts",
+        kind=Kind.FORECAST,
+        errors=(404, 409, 413),
+        command="forecast",
+    ),
+    Operation(
+        "forecast_ticker",
+        "GET /tickers/{sym}/forecast",
+        "Forecast one ticker's price ranges",
+        service="app.services.forecasting.forecasts:forecast_ticker",
+        request="app.schemas.forecasts:ForecastQuery",
+        report="app.schemas.forecasts:Forecast",
+        kind=Kind.FORECAST,
+        errors=(404, 409),
+        command="forecast",
+    ),
+    Operation(
+        "get_odds",
+        "GET /tickers/{sym}/odds",
+        "Tell the odds of closing beyond a price, or of touching it",
+        service="app.services.forecasting.forecasts:odds",
+        request="app.schemas.odds:OddsQuery",
+        report="app.schemas.odds:Odds",
+        kind=Kind.FORECAST,
+        errors=(404, 409),
+        command="odds",
+    ),
+    Operation(
+        "get_track_record",
+        "GET /track-record",
+        "Grade the forecasts published each night against what happened",
+        service="app.services.forecasting.track_record:track_record",
+        request="app.schemas.track_record:RecordQuery",
+        report="app.schemas.track_record:TrackRecord",
+        errors=(404, 413),
+        command="track-record",
+        argument="tickers",
+    ),
+    Operation(
+        "list_published_forecasts",
+        "GET /track-record/rows",
+        "List the published forecasts with their outcomes, newest first",
+        service="app.services.forecasting.track_record:published_forecasts",
+        request="app.schemas.track_record:RecordRowsQuery",
+        report="app.schemas.track_record:PublishedForecasts",
+        errors=(404, 413),
+        command="track-record-rows",
+        argument="tickers",
+    ),
+]

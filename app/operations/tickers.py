@@ -1,0 +1,68 @@
+"""The watchlist's operations."""
+
+from app.operations.declaration import Kind, Operation
+
+OPERATIONS = [
+    Operation(
+        "refresh_ticker",
+        "POST /tickers/{sym}/refresh",
+        "Download a ticker's prices, and start tracking it",
+        service="app.services.prices.refresh:request_refresh",
+        request="app.schemas.tickers:RefreshQuery",
+        kind=Kind.JOB,
+        errors=(404, 413),
+        command="refresh",
+    ),
+    Operation(
+        "list_tickers",
+        "GET /tickers",
+        "List the watchlist",
+        service="app.services.watchlist:watchlist",
+        request="app.schemas.common:WatchlistQuery",
+        report="app.schemas.tickers:Watchlist",
+        errors=(404, 413),
+        command="list",
+        argument="tickers",
+    ),
+    Operation(
+        "add_tickers",
+        "POST /tickers",
+        "Add many tickers, from JSON or from a list in a text file",
+        service="app.services.watchlist:add_tickers",
+        report="app.schemas.tickers:RefreshReport",
+        kind=Kind.JOB,
+        errors=(413,),
+        command="add",
+    ),
+    Operation(
+        "get_ticker",
+        "GET /tickers/{sym}",
+        "Show one ticker",
+        service="app.services.watchlist:one_ticker",
+        report="app.schemas.tickers:Ticker",
+        errors=(404,),
+        command="show",
+    ),
+    Operation(
+        "remove_ticker",
+        "DELETE /tickers/{sym}",
+        "Remove a ticker with its prices, models and track record",
+        service="app.services.watchlist:remove_ticker",
+        kind=Kind.PLAIN,
+        errors=(404, 413),
+        command="remove",
+    ),
+    Operation(
+        "simulate_ticker",
+        "POST /simulations",
+        "Make a ticker from the price equation",
+        service="app.services.simulations:create_simulation",
+        request="app.schemas.simulation_requests:SimulationRequest",
+        report="app.schemas.tickers:Ticker",
+        kind=Kind.PLAIN,
+        errors=(409, 413),
+        command="simulate",
+        argument="symbol",
+        creates="/tickers/{ticker}",
+    ),
+]
