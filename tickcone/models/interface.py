@@ -76,10 +76,19 @@ class Forecaster(ABC):
         self, history: History, market: Market, origins: Indices, horizons: Sequence[int]
     ) -> Distribution:
         """The forecast from each origin, with the jumps of the reports that were due then."""
+        ordinary, jumps = self.ordinary_and_jumps(history, market, origins, horizons)
+        return ordinary.with_jumps(*jumps) if jumps else ordinary
+
+    @final
+    def ordinary_and_jumps(
+        self, history: History, market: Market, origins: Indices, horizons: Sequence[int]
+    ) -> tuple[Distribution, tuple[Floats, Floats] | None]:
+        """The forecast without reports, and the arguments of its `with_jumps` if any are known."""
         traded, place = traded_days(history)
         days = np.array(horizons, float)
         if not (self.reads_reports and len(history.schedule.date)):
-            return Distribution(self.quantiles(traded, market, place[origins], horizons), days)
+            quantiles = self.quantiles(traded, market, place[origins], horizons)
+            return Distribution(quantiles, days), None
         quiet, jump_variance = without_reports(traded)
         ordinary = Distribution(self.quantiles(quiet, market, place[origins], horizons), days)
         counts, before_first = history.schedule.coming(
@@ -89,7 +98,7 @@ class Forecaster(ABC):
         )
         by_the_day, by_the_day_before = np.hsplit(counts, 2)
         due = by_the_day + AFTERSHOCK * by_the_day_before
-        return ordinary.with_jumps(due * jump_variance[place[origins], None], before_first)
+        return ordinary, (due * jump_variance[place[origins], None], before_first)
 
     @final
     def predict(
