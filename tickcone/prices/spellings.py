@@ -9,42 +9,43 @@ from tickcone.prices.symbols import parse_symbol
 # Each standard suffix, and what TradingView, Google Finance and brokers call that exchange.
 _EXCHANGES = {
     "": "NASDAQ NYSE AMEX ARCA NYSEARCA NYSEAMERICAN NYSEMKT BATS CBOE OTC OTCMKTS MUTF US "
-    "XNAS XNYS ARCX NASDAQGS NASDAQGM NASDAQCM NMS NGM NCM NYQ PCX ASE BTS PNK",
-    ".L": "LSE LON LSIN XLON LONDON",
-    ".DE": "XETR XETRA ETR",
-    ".F": "FWB FRA",
-    ".PA": "EPA XPAR PARIS",
-    ".AS": "AMS XAMS AMSTERDAM",
-    ".BR": "EBR",
-    ".LS": "ELI",
-    ".MI": "MIL BIT",
-    ".MC": "BME",
-    ".SW": "SIX SWX",
-    ".VI": "VIE",
-    ".ST": "OMXSTO STO",
-    ".CO": "OMXCOP CPH",
-    ".HE": "OMXHEX HEL",
-    ".OL": "OSL",
-    ".WA": "GPW WSE",
+    "XNAS XNYS ARCX NASDAQGS NASDAQGM NASDAQCM NMS NGM NCM NYQ PCX ASE BTS PNK XASE PINK",
+    ".L": "LSE LON LSIN XLON LONDON LSEETF",
+    ".DE": "XETR XETRA ETR IBIS IBIS2 DEX",
+    ".F": "FWB FWB2 FRA XFRA FRANKFURT",
+    ".PA": "EPA XPAR PARIS SBF",
+    ".AS": "AMS XAMS AMSTERDAM AEB",
+    ".BR": "EBR XBRU BRUSSELS ENEXT.BE",
+    ".LS": "ELI XLIS LISBON",
+    ".MI": "MIL BIT XMIL MILAN BVME BVME.ETF",
+    ".MC": "BME XMAD MADRID BM",
+    ".SW": "SIX SWX XSWX XVTX EBS VIRTX",
+    ".VI": "VIE XWBO VIENNA",
+    ".ST": "OMXSTO STO XSTO STOCKHOLM SFB",
+    ".CO": "OMXCOP CPH XCSE COPENHAGEN",
+    ".HE": "OMXHEX HEL XHEL HELSINKI HEX",
+    ".OL": "OSL XOSL OSLO",
+    ".WA": "GPW WSE XWAR",
     ".IS": "BIST IST",
     ".TA": "TASE TLV",
     ".JO": "JSE",
-    ".TO": "TSX XTSE TORONTO",
-    ".V": "TSXV CVE",
+    ".TO": "TSX XTSE TORONTO TRT",
+    ".V": "TSXV TSX-V CVE XTSX VENTURE TRV",
+    ".NE": "NEO NEOE",
     ".MX": "BMV",
     ".SA": "BMFBOVESPA BVMF",
-    ".T": "TYO",
-    ".HK": "HKEX HKG",
-    ".SS": "SSE SHA",
-    ".SZ": "SZSE SHE",
+    ".T": "TYO XTKS TSEJ TOKYO",
+    ".HK": "HKEX HKG XHKG SEHK",
+    ".SS": "SSE SHA XSHG SHH SHG",
+    ".SZ": "SZSE SHE XSHE SHZ",
     ".TW": "TWSE TPE",
     ".KS": "KRX",
     ".KQ": "KOSDAQ",
-    ".NS": "NSE",
-    ".BO": "BSE BOM",
-    ".SI": "SGX",
+    ".NS": "NSE XNSE",
+    ".BO": "BSE BOM XBOM",
+    ".SI": "SGX XSES",
     ".JK": "IDX",
-    ".AX": "ASX",
+    ".AX": "ASX XASX",
     ".NZ": "NZX NZE",
 }
 _SUFFIXES = {prefix: suffix for suffix, names in _EXCHANGES.items() for prefix in names.split()}
@@ -84,7 +85,7 @@ def standard_symbol(text: str) -> str:
         return parse_symbol(_pair(base, quote))
     stem, dot, suffix = name.rpartition(".")
     if dot and suffix in _FOREIGN_SUFFIXES:
-        return parse_symbol(_on_exchange(stem, _FOREIGN_SUFFIXES[suffix]))
+        return parse_symbol(on_exchange(stem, _FOREIGN_SUFFIXES[suffix]))
     return parse_symbol(re.sub(r"^([A-Z]+)[./]([ABC])$", r"\1-\2", name))
 
 
@@ -95,11 +96,18 @@ def symbol_or_none(text: str) -> str | None:
         return None
 
 
+def exchange_suffix(exchange: str, code: str) -> str | None:
+    """The suffix on an exchange such as LSE, "Euronext Paris" or "Nasdaq Stockholm", if known."""
+    words = exchange.upper().replace("NEW YORK", "NYSE").split()
+    if words == ["TSE"]:  # Tokyo at TradingView, Toronto at Google
+        return ".T" if code[:1].isdigit() else ".TO"
+    known = [_SUFFIXES[word] for word in words if word in _SUFFIXES]
+    return next(filter(None, reversed(known)), "") if known else None
+
+
 def _listed(exchange: str, code: str) -> str:
-    if exchange == "TSE":  # Tokyo at TradingView, Toronto at Google
-        exchange = "TYO" if code[:1].isdigit() else "TSX"
-    if exchange in _SUFFIXES:
-        return _on_exchange(code, _SUFFIXES[exchange])
+    if (suffix := exchange_suffix(exchange, code)) is not None:
+        return on_exchange(code, suffix)
     if exchange in _PAIR_MARKETS and code[-3:] in CODES and code[:3] not in ("XAU", "XAG"):
         return _pair(code[:-3], code[-3:])
     raise BadInput(
@@ -108,7 +116,7 @@ def _listed(exchange: str, code: str) -> str:
     )
 
 
-def _on_exchange(code: str, suffix: str) -> str:
+def on_exchange(code: str, suffix: str) -> str:
     code = code.rstrip("./").removesuffix(suffix)
     if suffix == ".HK":
         code = code.lstrip("0").zfill(4)
