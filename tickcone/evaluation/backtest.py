@@ -119,17 +119,28 @@ def graded(plan: Plan, history: History, origins: Indices, quantiles: Floats) ->
             forecasts[name] = _forecasts(plan, plan.fits(name, history), history, origins)
     outcome = outcomes(history.bars.close, origins, plan.horizons)
     outcome[np.isnan(quantiles[..., 0])] = np.nan
+    return walk_of(forecasts, outcome, history, origins, plan.horizons)
+
+
+def walk_of(
+    forecasts: Mapping[str, Floats],
+    outcome: Floats,
+    history: History,
+    origins: Indices,
+    horizons: Sequence[int],
+) -> Walk:
+    """Grades each forecaster's bands, by name, against outcomes shaped (origin, horizon)."""
     losses = {name: pinball(outcome, one).astype(np.float32) for name, one in forecasts.items()}
-    wild, reported = wildness(history)[origins], holds_a_report(history, origins, plan.horizons)
+    wild, reported = wildness(history)[origins], holds_a_report(history, origins, horizons)
     accuracy, situations = {}, {}
-    for (name, forecast), (column, horizon) in product(forecasts.items(), enumerate(plan.horizons)):
+    for (name, forecast), (column, horizon) in product(forecasts.items(), enumerate(horizons)):
         if (known := np.isfinite(losses[name][:, column])).any():
             rows = outcome[known, column], forecast[known, column]
             accuracy[name, horizon] = accuracy_of(*rows)
             situations[name, horizon] = count_situations(
                 *rows, wild[known], reported[known, column]
             )
-    return Walk(tuple(plan.horizons), history.bars.date[origins], losses, accuracy, situations)
+    return Walk(tuple(horizons), history.bars.date[origins], losses, accuracy, situations)
 
 
 def _distributions(
