@@ -107,8 +107,8 @@ def record_scores(
         cover80=float(held[80].mean()),
         cover90=float(held[90].mean()),
         cover95=float(held[95].mean()),
-        cover80_interval=share_interval(origin_days, held[80], horizon),
-        cover95_interval=share_interval(origin_days, held[95], horizon),
+        cover80_interval=_share_interval(origin_days, held[80], horizon),
+        cover95_interval=_share_interval(origin_days, held[95], horizon),
         loss_vs_baseline=comparison.ratio,
         loss_interval=comparison.interval,
         verdict=comparison.verdict,
@@ -128,7 +128,7 @@ def _margin(days: Days, errors: Floats, horizon: int) -> float | None:
     return float(stdtrit(blocks - 1, 0.975) * math.sqrt(blocks) * sums.std(ddof=1))
 
 
-def share_interval(days: Days, held: Mask, horizon: int) -> Interval:
+def _share_interval(days: Days, held: Mask, horizon: int) -> Interval:
     """Wilson's interval, on the number of independent trials that the rows are worth."""
     share, z = float(held.mean()), 1.96
     if margin := _margin(days, (held - share) / len(held), horizon):
