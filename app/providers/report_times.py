@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from tickcone.prices.calendars import WEEKDAYS, as_moment, calendar_named
+from tickcone.prices.calendars import PLAIN_WEEKS, as_moment, calendar_named
 from tickcone.prices.reports import Report, Timing
 
 
@@ -25,7 +25,7 @@ def report_at(
         if stamp.time() == time():
             return Report(stamp.date(), None, True, source)
     timing: Timing | None = None
-    if exchange.calendar != WEEKDAYS:  # which stands in for a market whose hours we don't know
+    if exchange.calendar not in PLAIN_WEEKS:  # which stand in for markets whose hours we don't know
         day = np.array([local.date()], "datetime64[D]")
         (close,) = calendar_named(exchange.calendar).closing_moments(day)
         if as_moment(moment) >= close:

@@ -72,7 +72,7 @@ def test_faulty_exports_leave_no_false_crash(pattern, held):
 
 
 def test_yields_near_zero_are_left_alone():
-    assert screened("*IRX*")[1:] == ([], [])
+    assert screened("*IRX*")[1:3] == ([], [])
 
 
 def test_bars_stamped_in_the_users_zone_land_on_their_utc_days():

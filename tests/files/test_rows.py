@@ -106,4 +106,4 @@ def test_a_large_dividend_is_not_taken_for_a_split():
     series = only(raw_file(1.42, adjusted=True))
 
     assert series.bars.close[0] == BARS.close[0] * 1.42
-    assert [action.kind for action in series.actions] == ["dividend"]
+    assert [action.kind for action in series.actions] == ["dividend", "dividend"]

@@ -77,5 +77,10 @@ def test_a_yield_is_refused_near_zero_and_forecast_from_after_it():
         history_of(series(low, "^IRX"))
     with pytest.raises(BadInput, match="moves like a yield"):
         history_of(series(replace(low, close=rates.round(2) + 0.01), "RATE"))
+    stray = np.where(np.arange(300) < 5, 157900.0, 0)
+    fine = 0.04 * np.exp(0.12 * (np.arange(300) % 2))
+    for yields in (replace(low, volume=stray), replace(low, close=fine)):
+        with pytest.raises(BadInput, match="moves like a yield"):
+            history_of(series(yields, "YLD"))
     assert history_of(series(risen, "^IRX")).bars.close.min() > 4
     assert len(history_of(series(bars_of(rates), "PENNY")).bars) == 300

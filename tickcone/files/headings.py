@@ -46,6 +46,7 @@ _HEADINGS = {
         出来高 売買高 거래량 volumefrom wol tickvol
         tickvolume quantity""",
     "dividend": "dividends dividend dividendamount exdividend divcash dividende dividendo",
+    "capital_gain": "capitalgains capitalgain capgains capgain",
     "split": "stocksplits stocksplit splits split splitratio splitcoefficient splitfactor",
     "currency": "currency ccy wahrung devise moneda divisa valuta waluta",
 }
@@ -65,7 +66,7 @@ _JOINT = re.compile(r"""[\s_.,:|/()'"]+""")
 _LONGEST = 100
 
 PRICES = ("open", "high", "low", "close")
-NUMBERS = (*PRICES, "adjusted", "volume", "dividend", "split")
+NUMBERS = (*PRICES, "adjusted", "volume", "dividend", "capital_gain", "split")
 
 
 class Heading(NamedTuple):

@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 from tickcone.arrays import Indices
 from tickcone.prices.bars import Action, Bars
+from tickcone.prices.periods import Periods
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 Decimal = Literal["point", "comma"]
@@ -35,6 +36,7 @@ class FileSeries:
     lines: Indices
     currency: str | None
     notes: list[str]
+    payouts_known: Periods
 
 
 @dataclass(frozen=True)

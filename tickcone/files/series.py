@@ -8,11 +8,13 @@ import numpy as np
 from tickcone.arrays import Days, Indices, Mask, Matrix, Vector
 from tickcone.errors import BadInput
 from tickcone.files.dates import Stamps
-from tickcone.files.headings import PRICES
+from tickcone.files.headings import PRICES, role_of
 from tickcone.files.results import FileSeries, Skipped
 from tickcone.files.trading_days import trading_days
-from tickcone.prices.adjustment import Adjusted, Events, adjust
+from tickcone.prices.adjustment import Adjusted, adjust
 from tickcone.prices.bars import MAX_VOLUME, Bars
+from tickcone.prices.payout_columns import EVENT_ROLES, HELD, Events, odds_held_by
+from tickcone.prices.periods import Periods
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class Rows:
     numbers: dict[str, Vector]
     currency: str | None
     notes: list[str]
+    headings: dict[str, str]  # by role
 
     def column(self, role: str) -> Vector:
         return self.numbers[role] if role in self.numbers else np.full(len(self.lines), np.nan)
@@ -39,21 +42,23 @@ def build_series(rows: Rows, zone: ZoneInfo | None) -> tuple[FileSeries, list[Sk
     order = priced[np.argsort(days[priced], kind="stable")]
     kept, skipped = _distinct(rows, order, days, values)
     result = Adjusted(Bars(days[kept], *values.take(kept, axis=1)), [], [])
-    if len(kept) and rows.numbers.keys() & {"adjusted", "split", "dividend"}:
-        result = adjust(result.bars, rows.column("adjusted")[kept], _events(rows, days))
-    lines, notes = rows.lines[kept], rows.notes + result.notes
+    if len(kept):
+        result = _adjusted(rows, days, kept, result.bars)
+    bars, actions, notes, known = result
     return FileSeries(
-        rows.symbol, result.bars, result.actions, lines, rows.currency, notes
+        rows.symbol, bars, actions, rows.lines[kept], rows.currency, rows.notes + notes, known
     ), skipped
 
 
-def _events(rows: Rows, days: Days) -> Events:
-    dates, group = np.unique(days, return_inverse=True)
-    # An action may have a row of its own beside that day's prices.
-    values = np.full((2, len(dates)), np.nan)
-    for merged, role in zip(values, ("split", "dividend"), strict=True):
-        np.fmax.at(merged, group, rows.column(role))
-    return Events(dates, *values)
+def _adjusted(rows: Rows, days: Days, kept: Indices, bars: Bars) -> Adjusted:
+    is_adjusted = role_of(rows.headings["close"]) == "adjusted"
+    if not is_adjusted and rows.numbers.keys().isdisjoint(["adjusted", *EVENT_ROLES]):
+        return Adjusted(bars, [], [])
+    events = Events.of(days, rows.numbers, HELD if is_adjusted else odds_held_by(rows.headings))
+    result = adjust(bars, rows.column("adjusted")[kept], events)
+    # Japanese vendors adjust for splits alone.
+    splits_only = "調整" in rows.headings.get("adjusted", rows.headings["close"])
+    return result._replace(payouts_known=Periods()) if splits_only else result
 
 
 def _distinct(

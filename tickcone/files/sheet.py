@@ -83,14 +83,15 @@ class SheetReader:
             self.skips.report(unpriced[missing], NO_CLOSE, symbol=symbol)
             reason = "The close{} is not a number in this column's format."
             self.skips.report(unpriced[~missing], reason, block.closes, symbol)
-        heading = "".join(self.layout.headings[places["close"] : places["close"] + 1])
+        headings = {role: "".join(self.layout.headings[at : at + 1]) for role, at in places.items()}
         return Rows(
             symbol,
             self.table.lines[rows],
             self.stamps[rows],
             {role: values[rows] for role, values in block.numbers.items()},
-            block.currency(rows, heading),
+            block.currency(rows, headings["close"]),
             [*self.layout.notes, *block.notes(rows)],
+            headings,
         )
 
     def _drop_ragged(self, lines: list[str]) -> None:

@@ -31,8 +31,8 @@ def trend(
     Returns:
         A row for each ticker and `quarter`: its first and last bar (`start`, `end`), `bars`, the
         line's `slope` per calendar day, `intercept`, `r2` and `direction`; the `change` from the
-        quarter before, and `total_return` with any dividends reinvested; whether the slope is
-        `beyond_noise`, and whether the quarter is `partial`.
+        quarter before, and `total_return` with payouts reinvested, or NaN if the prices don't tell
+        of those; whether the slope is `beyond_noise`, and whether the quarter is `partial`.
 
     Raises:
         BadInput: The prices can't be read, or none lies in the period.

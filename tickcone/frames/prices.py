@@ -1,19 +1,30 @@
 """Frames of prices in the layouts that people have, turned into series and back."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from tickcone.arrays import Days, NamedArrays
+from tickcone.arrays import Indices, Mask, NamedArrays
 from tickcone.errors import BadInput
 from tickcone.files.trading_days import refuse_sparse
 from tickcone.frames.arguments import warn
 from tickcone.frames.columns import days_of, numbers_of, plain_name, rows_by_ticker, stacked
-from tickcone.prices.bars import MAX_VOLUME, Action, Bars
-from tickcone.prices.exchanges import calendar_from_dates
+from tickcone.prices.adjustment import Adjusted, adjust
+from tickcone.prices.bars import MAX_VOLUME, Bars
+from tickcone.prices.exchanges import calendar_from_dates, unit_from_symbol
+from tickcone.prices.payout_columns import (
+    ALREADY_HELD,
+    EVENT_ROLES,
+    HELD,
+    RAW,
+    Events,
+    odds_held_by,
+)
+from tickcone.prices.payouts import checked_payouts
+from tickcone.prices.periods import Periods
 from tickcone.prices.reconcile import mended_dividends
 from tickcone.prices.screening import screen
 from tickcone.prices.series import PriceSeries
@@ -23,11 +34,16 @@ Prices: TypeAlias = "pd.DataFrame | pd.Series[Any]"
 UNNAMED = "UNNAMED"
 # In a frame's `attrs`: its bars have been through screening, or the caller declined it.
 _AS_GIVEN = "tickcone_as_given"
+# Also there: the tickers whose closes alone give their total return, so that no column need say so.
+_NOTHING_TO_ADD = "tickcone_nothing_to_add"
 _BAR_COLUMNS = ("open", "high", "low", "close", "volume")
 _ROLES = {
-    **{name: name for name in (*_BAR_COLUMNS, "adjclose", "dividend", "dividends", "split")},
+    **{name: name for name in (*_BAR_COLUMNS, "split")},
+    **dict.fromkeys(("dividend", "dividends"), "dividend"),
+    **dict.fromkeys(("capitalgain", "capitalgains"), "capital_gain"),
     **dict.fromkeys(("date", "datetime", "timestamp", "ds"), "date"),
     **dict.fromkeys(("ticker", "symbol", "uniqueid"), "ticker"),
+    "adjclose": "adjusted",
     "stocksplits": "split",
     "y": "close",
 }
@@ -43,7 +59,9 @@ def series_of(prices: Prices, *, screened: bool = True) -> list[PriceSeries]:
             "tickcone.read_prices reads a file."
         )
     tables = dict(_tables(prices)) if len(prices) else {}
-    found = [_series(symbol, table) for symbol, table in sorted(tables.items())]
+    remarks: list[str] = []
+    found = [_series(name, table, prices.attrs, remarks) for name, table in sorted(tables.items())]
+    warn(remarks)
     if not (tickers := [series for series in found if series]):
         raise BadInput("prices has no row with a date and a close. Check that it was loaded.")
     if empty := sorted(tables.keys() - {series.symbol for series in tickers}):
@@ -55,9 +73,12 @@ def screened_series(tickers: Sequence[PriceSeries]) -> list[PriceSeries]:
     """Less their bad prints and unit flips, as an import into the service would store them."""
     results, remarks = [], []
     for series in tickers:
-        bars, held, notes = screen(series.bars, series.actions, Bars.empty())
-        actions = mended_dividends(series.actions, series.bars, bars)
-        results.append(replace(series, bars=bars, actions=actions))
+        unit = unit_from_symbol(series.symbol.upper(), series.calendar_name)
+        bars, held, notes, _ = screen(series.bars, series.actions, Bars.empty(), unit)
+        checked = checked_payouts(bars, mended_dividends(series.actions, series.bars, bars), unit)
+        known = series.payouts_known - checked.doubted
+        results.append(replace(series, bars=bars, actions=checked.actions, payouts_known=known))
+        notes += checked.notes
         notes += [f"The bar of {day} was left out. {reason}" for day, reason in held]
         remarks += [f"{series.symbol}: {note}" for note in notes]
     remedy = "tickcone.read_prices(prices, screen=False)"
@@ -66,20 +87,37 @@ def screened_series(tickers: Sequence[PriceSeries]) -> list[PriceSeries]:
 
 
 def frame_of(tickers: Sequence[PriceSeries]) -> pd.DataFrame:
-    """The long layout, with a column for splits or dividends only if there are any."""
-    kinds = sorted({action.kind for series in tickers for action in series.actions})
+    """The long layout, with a column for splits or dividends only if there are any.
+
+    A dividend is NaN on a day for which it is not known whether one was paid.
+    """
+    kinds = {action.kind for series in tickers for action in series.actions}
+    unknown = {one.symbol: _days_in_doubt(one) for one in tickers}
+    if any(days.any() and not days.all() for days in unknown.values()):
+        kinds.add("dividend")
     tables = {}
     for series in tickers:
         table: NamedArrays = dict(vars(series.bars))
-        for kind in kinds:
+        for kind in sorted(kinds):
             table[kind] = np.zeros(len(series.bars))
         for day, kind, value in series.actions:
             at = np.searchsorted(series.bars.date, np.datetime64(day))
             table[kind][at : at + 1] += value
+        if "dividend" in table:
+            table["dividend"][unknown[series.symbol]] = np.nan
         tables[series.symbol] = table
     frame = stacked(tables)
     frame.attrs[_AS_GIVEN] = True
+    complete = [symbol for symbol, days in unknown.items() if not days.any()]
+    if complete and "dividend" not in kinds:
+        frame.attrs[_NOTHING_TO_ADD] = complete
     return frame
+
+
+def _days_in_doubt(series: PriceSeries) -> Mask:
+    unknown = ~series.payouts_known.holds_all_up_to(series.bars.date)
+    unknown[0] = unknown[:2].all()  # No return leads to the first bar.
+    return unknown
 
 
 def _role(label: object) -> str | None:
@@ -128,11 +166,10 @@ def _from_fields(frame: pd.DataFrame, symbol: str = UNNAMED) -> Iterator[tuple[s
             raise BadInput(
                 f"Columns {labels[role]!r} and {label!r} both hold the {role}. Drop one."
             )
-    # yfinance gives `Dividends` beside closes that already hold them, unless it has `Adj Close`.
-    adjusted, dividends = labels.pop("adjclose", None), labels.pop("dividends", None)
-    if adjusted and dividends and "close" in labels:
-        labels["dividend"] = dividends
-    if labels.setdefault("close", adjusted) is None:
+    odds_held = odds_held_by({role: str(label) for role, label in labels.items()})
+    if "close" not in labels and "adjusted" in labels:
+        labels["close"], odds_held = labels.pop("adjusted"), HELD
+    if "close" not in labels:
         listed = ", ".join(map(str, frame.columns[:12]))
         raise BadInput(f"prices has no column 'close' among {listed}. Rename or add it.")
     owners = labels.pop("ticker", None)
@@ -140,6 +177,8 @@ def _from_fields(frame: pd.DataFrame, symbol: str = UNNAMED) -> Iterator[tuple[s
         role: (days_of if role == "date" else numbers_of)(frame[label])
         for role, label in labels.items()
     }
+    if odds_held == HELD or labels.keys() & {"adjusted", *EVENT_ROLES}:
+        table["odds_held"] = np.full(len(frame), odds_held)
     groups = {symbol: slice(None)} if owners is None else rows_by_ticker(frame[owners])
     for name, rows in groups.items():
         yield name, {role: values[rows] for role, values in table.items()}
@@ -157,32 +196,35 @@ def _from_two_levels(frame: pd.DataFrame) -> Iterator[tuple[str, NamedArrays]]:
         yield from _from_fields(_with_index_as_columns(part), str(symbol))
 
 
-def _series(symbol: str, table: NamedArrays) -> PriceSeries | None:
+def _series(
+    symbol: str, table: NamedArrays, attrs: Mapping[Any, Any], remarks: list[str]
+) -> PriceSeries | None:
     missing = np.full(len(table["date"]), np.nan)
     values = np.array([table.get(name, missing) for name in _BAR_COLUMNS])
     values[-1, (values[-1] < 0) | (values[-1] > MAX_VOLUME)] = np.nan
     values[-1] = values[-1].round()
-    bars = Bars(table["date"], *values)[np.isfinite(table["close"])]
-    if not len(bars := _in_order(symbol, bars)):
+    given, priced = Bars(table["date"], *values), np.flatnonzero(np.isfinite(table["close"]))
+    rows = priced[_in_order(symbol, given[priced])]
+    if not len(bars := given[rows]):
         return None
     try:
         refuse_sparse(bars.date)
     except BadInput as refusal:
         raise BadInput(f"{symbol}: {refusal}") from None
-    actions = [
-        *_actions(table["date"], "dividend", table.get("dividend", missing)),
-        *(
-            one
-            for one in _actions(table["date"], "split", table.get("split", missing))
-            if one.value != 1
-        ),
-    ]
-    return PriceSeries(
-        symbol, calendar_from_dates(symbol.upper(), bars.date), bars, sorted(set(actions))
-    )
+    read = Adjusted(bars, [], [])
+    if "odds_held" in table:
+        ours = attrs.get(_AS_GIVEN) and table["odds_held"][0] < 0
+        events = Events.of(table["date"], table, RAW if ours else table["odds_held"][0])
+        read = adjust(bars, table.get("adjusted", missing)[rows], events)
+    known = read.payouts_known
+    if "dividend" not in table and symbol in attrs.get(_NOTHING_TO_ADD, []):
+        known = Periods.spanning(bars.date)
+    remarks += [f"{symbol}: {note}" for note in read.notes if note != ALREADY_HELD]
+    calendar = calendar_from_dates(symbol.upper(), bars.date)
+    return PriceSeries(symbol, calendar, read.bars, read.actions, payouts_known=known)
 
 
-def _in_order(symbol: str, bars: Bars) -> Bars:
+def _in_order(symbol: str, bars: Bars) -> Indices:
     """Identical rows on one date count once, as they do in a file."""
     _, first, group = np.unique(bars.date, return_index=True, return_inverse=True)
     if len(first) < len(bars) and (differs := bars.close != bars.close[first[group]]).any():
@@ -190,9 +232,4 @@ def _in_order(symbol: str, bars: Bars) -> Bars:
             f"{symbol} has rows with different closes on {bars.date[differs][0]}. Keep one row a "
             "day, or add a column 'ticker' if these are several tickers."
         )
-    return bars[first]
-
-
-def _actions(days: Days, kind: Any, values: Any) -> list[Action]:
-    rows = np.flatnonzero(values > 0)
-    return [Action(days[row].item(), kind, values[row].item()) for row in rows]
+    return first

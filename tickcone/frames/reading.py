@@ -14,7 +14,10 @@ from tickcone.files.reader import read_price_file
 from tickcone.files.results import DateOrder, Decimal
 from tickcone.frames.arguments import one_of, warn
 from tickcone.frames.prices import UNNAMED, Prices, frame_of, screened_series, series_of
+from tickcone.prices.bars import Bars
 from tickcone.prices.exchanges import calendar_from_dates
+from tickcone.prices.gaps import gap_notes
+from tickcone.prices.payout_columns import ALREADY_HELD
 from tickcone.prices.series import PriceSeries
 from tickcone.prices.symbols import parse_symbol
 
@@ -47,7 +50,8 @@ def read_prices(
 
     Returns:
         A row for each ticker and day: ticker, date, open, high, low, close, volume; and dividend
-        and split if the file has any. Prices are split-adjusted.
+        and split if the file has any. Prices are split-adjusted. A dividend is all that was paid
+        and is not in the closes already; it is NaN where that is not known.
 
     Raises:
         BadInput: A file can't be read, or leaves something open that an argument must settle.
@@ -67,14 +71,18 @@ def read_prices(
         tickers = _read(source, UNNAMED, how)
     else:
         tickers = _read_files(source, how)
-    return frame_of(screened_series(tickers) if screen else tickers)
+    tickers = screened_series(tickers) if screen else tickers
+    gaps = {one.symbol: gap_notes(one.bars, Bars.empty(), one.calendar_name) for one in tickers}
+    warn([f"{symbol}: {note}" for symbol, notes in gaps.items() for note in notes])
+    return frame_of(tickers)
 
 
 def _picked(tickers: list[PriceSeries], ticker: str | None) -> list[PriceSeries]:
     if ticker is None:
         return tickers
     if len(tickers) == 1:
-        return [replace(tickers[0], symbol=ticker)]
+        calendar = calendar_from_dates(ticker.upper(), tickers[0].bars.date)
+        return [replace(tickers[0], symbol=ticker, calendar_name=calendar)]
     if not (chosen := [series for series in tickers if series.symbol == ticker]):
         raise BadInput(f"The frame has no prices for {ticker}. Name one of its tickers.")
     return chosen
@@ -111,8 +119,9 @@ def _read(data: bytes, if_unnamed: str, how: dict[str, Any]) -> list[PriceSeries
     for part in file.series:
         symbol = part.symbol or if_unnamed
         calendar = calendar_from_dates(symbol, part.bars.date)
-        tickers.append(PriceSeries(symbol, calendar, part.bars, part.actions))
-        remarks += [f"{symbol}: {note}" for note in part.notes]
+        known = part.payouts_known
+        tickers.append(PriceSeries(symbol, calendar, part.bars, part.actions, payouts_known=known))
+        remarks += [f"{symbol}: {note}" for note in part.notes if note != ALREADY_HELD]
     remarks += [
         f"{row.symbol or if_unnamed}: Line {row.line} was left out. {row.reason}"
         for row in file.skipped

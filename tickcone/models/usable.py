@@ -5,12 +5,14 @@ import numpy as np
 from tickcone.arrays import Mask
 from tickcone.errors import BadInput
 from tickcone.prices.bars import Bars
+from tickcone.prices.scaling import log_moves
 from tickcone.prices.series import PriceSeries
 
 MIN_BARS = 60
 NEAR_ZERO = 0.5  # percentage points. Below it, a yield doubles and halves on no news.
 _YIELDS = ("^IRX", "^FVX", "^TNX", "^TYX")
 _HIGHEST_YIELD = 25
+_STRAY_VOLUMES = 0.05  # Feeds give a yield a volume on some days.
 _NOTABLE_PAUSE = 3  # sessions
 
 
@@ -82,12 +84,14 @@ def pause_note(series: PriceSeries) -> str | None:
 
 
 def _is_yield(symbol: str, bars: Bars) -> bool:
-    """By name; or if it is small and never traded, and reaches zero or nears it in coarse steps."""
+    """By name; or if it is small and not traded, and reaches zero or nears it in great steps."""
     if symbol.upper() in _YIELDS:
         return True
-    if (bars.volume > 0).any() or bars.close.max() > _HIGHEST_YIELD:
+    if (bars.volume > 0).mean() > _STRAY_VOLUMES or bars.close.max() > _HIGHEST_YIELD:
         return False
     before, step = bars.close[:-1], np.abs(np.diff(bars.close))
     low = (before < 0.1) & (step > 0)
     coarse = low.sum() >= 20 and np.median(step[low] - 0.08 * before[low]) > 0
-    return bool(coarse or bars.close.min() <= 0)
+    near_zero = np.abs(log_moves(bars.close)[1:][before < NEAR_ZERO / 2])
+    wild = len(near_zero) >= 20 and near_zero.mean() > 0.08
+    return bool(coarse or wild or bars.close.min() <= 0)

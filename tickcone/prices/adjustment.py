@@ -6,7 +6,12 @@ import numpy as np
 
 from tickcone.arrays import Days, Mask, Vector
 from tickcone.prices.bars import Action, Bars
-from tickcone.prices.scaling import log_moves, products_after, rescaled, split_name
+from tickcone.prices.payout_columns import Events, read_payouts, rounding_of
+from tickcone.prices.periods import Periods
+from tickcone.prices.reconcile import dates_of, rescaled_actions
+from tickcone.prices.scaling import log_moves, payout_falls, products_after, rescaled, split_name
+
+__all__ = ["Adjusted", "Events", "adjust"]
 
 _UNMISTAKABLE = np.log(1.4)  # a smaller split can hide in a day's move
 _SMALL_SPLITS = np.array([5 / 4, 4 / 3, 3 / 2, 5 / 3])
@@ -17,14 +22,7 @@ class Adjusted(NamedTuple):
     bars: Bars
     actions: list[Action]
     notes: list[str]
-
-
-class Events(NamedTuple):
-    """The split and dividend columns, on every dated row of a ticker, in order of date."""
-
-    date: Days
-    split: Vector
-    dividend: Vector
+    payouts_known: Periods = Periods()
 
 
 def adjust(bars: Bars, adjusted_close: Vector, events: Events) -> Adjusted:
@@ -32,7 +30,9 @@ def adjust(bars: Bars, adjusted_close: Vector, events: Events) -> Adjusted:
     falls = -log_moves(bars.close)
     steps = log_moves(adjusted_close) + falls  # how much further the close fell than the adjusted
     dates, ratios, raw = _declared(bars.date, events, falls, steps)
+    paid = _payouts(events)
     implied = _implied(falls, steps)
+    implied[_steps_by_payouts(bars, paid, steps)] = 1
     # A declared split explains a step, even one that comes a day or two away from it.
     for shift in range(-2, 3):
         implied[np.clip(np.searchsorted(bars.date, dates) + shift, 0, len(bars) - 1)] = 1
@@ -40,21 +40,38 @@ def adjust(bars: Bars, adjusted_close: Vector, events: Events) -> Adjusted:
     dates, ratios = np.append(dates, bars.date[found]), np.append(ratios, implied[found])
     raw = np.append(raw, np.ones(found.sum(), bool))
 
-    paid = events.dividend > 0
-    dividends = events.dividend[paid] / _later_splits(events.date[paid], dates[raw], ratios[raw])
+    paid = rescaled_actions(paid, 1 / _later_splits(dates_of(paid), dates[raw], ratios[raw]))
     actions = [Action(d, "split", v) for d, v in zip(dates.tolist(), ratios.tolist(), strict=True)]
-    actions += [
-        Action(d, "dividend", v)
-        for d, v in zip(events.date[paid].tolist(), dividends.tolist(), strict=True)
-    ]
     notes = [
         f"Prices, volumes and dividends before {day} were adjusted for a {split_name(ratio)} split."
         for day, ratio in sorted(zip(dates[raw].tolist(), ratios[raw].tolist(), strict=True))
     ]
+    rounding = rounding_of(bars.close, adjusted_close)
     if notes:
         factors = _later_splits(bars.date, dates[raw], ratios[raw])
         bars = rescaled(bars, divisor=factors, volume_too=True)
-    return Adjusted(bars, sorted(actions), notes)
+        # The adjusted close may lack the split as well.
+        rest = log_moves(adjusted_close) - log_moves(bars.close)
+        steps = np.where(np.abs(rest) < np.abs(steps), rest, steps)
+    payouts = read_payouts(bars, paid, events, steps, rounding)
+    return Adjusted(bars, sorted(actions + payouts.dividends), notes + payouts.notes, payouts.known)
+
+
+def _payouts(events: Events) -> list[Action]:
+    return [
+        Action(day, kind, amount)
+        for kind in ("dividend", "capital_gain")
+        if (column := getattr(events, kind)) is not None
+        for day, amount in zip(
+            events.date[column > 0].tolist(), column[column > 0].tolist(), strict=True
+        )
+    ]
+
+
+def _steps_by_payouts(bars: Bars, paid: list[Action], steps: Vector) -> Mask:
+    """Where a declared payout explains the step, however round its ratio."""
+    explained: Mask = np.abs(steps - payout_falls(bars, paid)) < 0.35 * steps
+    return explained
 
 
 def _declared(

@@ -63,8 +63,12 @@ class Bars:
 
 
 class Action(NamedTuple):
-    """A split (new shares per old one), or a dividend (split-adjusted, in the quoted unit)."""
+    """A split (new shares per old one), or a payout (split-adjusted, in the quoted unit).
+
+    Only a source gives a capital gain, or NaN for an amount that it can't state in that unit. A
+    series has neither: its dividend is all that was paid on the day.
+    """
 
     date: dt.date
-    kind: Literal["split", "dividend"]
+    kind: Literal["split", "dividend", "capital_gain"]
     value: float

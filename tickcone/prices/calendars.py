@@ -1,4 +1,4 @@
-"""Trading days and closing times, by calendar name: an exchange's code, 24/5 or 24/7."""
+"""Trading days and closing times, by calendar name: an exchange's code, or a plain week's."""
 
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
@@ -11,6 +11,13 @@ from tickcone.arrays import Days, Mask, Moments
 
 WEEKDAYS = "24/5"
 EVERY_DAY = "24/7"
+SUNDAY_TO_THURSDAY = "SUN-THU"
+# For markets whose holidays are not known: the week, and the hour (UTC) by which all have closed.
+PLAIN_WEEKS = {
+    WEEKDAYS: ("1111100", 24),
+    EVERY_DAY: ("1111111", 24),
+    SUNDAY_TO_THURSDAY: ("1111001", 13),
+}
 _DAY = np.timedelta64(1, "D")
 _building = Lock()
 
@@ -61,10 +68,10 @@ def as_moment(instant: datetime) -> np.datetime64:
 
 @cache
 def calendar_named(name: str) -> Calendar:
-    if name in (WEEKDAYS, EVERY_DAY):
-        week = "1111100" if name == WEEKDAYS else "1111111"
+    if name in PLAIN_WEEKS:
+        week, hour = PLAIN_WEEKS[name]
         nothing = np.empty(0, bool), np.empty(0, "datetime64[m]")
-        return Calendar(week, np.datetime64(0, "D"), *nothing, np.timedelta64(24 * 60, "m"))
+        return Calendar(week, np.datetime64(0, "D"), *nothing, np.timedelta64(hour * 60, "m"))
     with _building:  # pandas' holiday rules keep caches that are not safe across threads.
         return _exchange_calendar(name)
 

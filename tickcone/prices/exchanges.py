@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from tickcone.arrays import Days
-from tickcone.prices.calendars import EVERY_DAY, WEEKDAYS, calendar_named
+from tickcone.prices.calendars import EVERY_DAY, SUNDAY_TO_THURSDAY, WEEKDAYS, calendar_named
 
 NEW_YORK = "XNYS"
 
@@ -62,9 +62,12 @@ _EXCHANGES = [
     XBUE ARS America/Argentina/Buenos_Aires BA
     XSGO CLP America/Santiago SN
     XBOG COP America/Bogota CL
+    SUN-THU KWF Asia/Kuwait KW
+    SUN-THU QAR Asia/Qatar QA
+    SUN-THU EGP Africa/Cairo CA
     """.strip().splitlines()
 ]
-_UNITS = {calendar: unit for calendar, unit, *_ in _EXCHANGES}
+_UNITS = {suffix: row[1] for row in _EXCHANGES for suffix in row[3:]}
 _BY_SUFFIX = {suffix: row[0] for row in _EXCHANGES for suffix in row[3:]}
 _BY_ZONE = {"America/Chicago": NEW_YORK} | {row[2]: row[0] for row in reversed(_EXCHANGES)}
 _LARGEST = [row[0] for row in _EXCHANGES[:16]]
@@ -78,16 +81,23 @@ def calendar_from_zone(symbol: str, zone: str) -> str:
     return _by_suffix(symbol) or _BY_ZONE.get(zone, WEEKDAYS)
 
 
+def calendar_of_week(calendar: str, dates: Days) -> str:
+    """Where a provider doesn't know the market, its bars still show the week."""
+    return SUNDAY_TO_THURSDAY if calendar == WEEKDAYS and _rests_on_fridays(dates) else calendar
+
+
 def calendar_from_dates(symbol: str, dates: Days) -> str:
     """By the symbol where it tells, and otherwise by the days on which the last bars fall."""
     recent = dates[-750:]
-    saturdays, sundays = (np.is_busday(recent, weekmask=day).mean() for day in ("Sat", "Sun"))
-    if min(saturdays, sundays) > 0.08 or _COIN.fullmatch(symbol):
+    if min(_share_on("Sat", recent), _share_on("Sun", recent)) > 0.08 or _COIN.fullmatch(symbol):
         return EVERY_DAY
     if _CURRENCY_PAIR.fullmatch(symbol):
         return WEEKDAYS
-    if by_suffix := _by_suffix(symbol):
+    is_canadian = symbol.endswith(".CA") and _share_on("Fri", recent) > 0.08  # as brokers write it
+    if (by_suffix := _by_suffix(symbol)) and not is_canadian:
         return by_suffix
+    if _rests_on_fridays(recent):
+        return SUNDAY_TO_THURSDAY
     if _misfit(NEW_YORK, recent) <= 0.005:
         return NEW_YORK
     if _misfit(WEEKDAYS, recent) <= 0.005:
@@ -99,7 +109,14 @@ def unit_from_symbol(symbol: str, calendar: str) -> str | None:
     if pair := _COIN.fullmatch(symbol) or _CURRENCY_PAIR.fullmatch(symbol):
         return pair[1]
     # Dates can suggest a foreign exchange, but are too weak a ground for naming its currency.
-    return _UNITS[calendar] if calendar in (NEW_YORK, _by_suffix(symbol)) else None
+    if calendar == _by_suffix(symbol):
+        return _UNITS[symbol.rpartition(".")[2]]
+    return "USD" if calendar == NEW_YORK else None
+
+
+def pays_nothing(symbol: str) -> bool:
+    """A coin, a currency or a future."""
+    return bool(_COIN.fullmatch(symbol)) or symbol.endswith(("=X", "=F"))
 
 
 def is_currency_pair(symbol: str) -> bool:
@@ -108,6 +125,15 @@ def is_currency_pair(symbol: str) -> bool:
 
 def _by_suffix(symbol: str) -> str | None:
     return _BY_SUFFIX.get(symbol.rpartition(".")[2]) if "." in symbol else None
+
+
+def _share_on(weekdays: str, dates: Days) -> float:
+    return float(np.is_busday(dates, weekmask=weekdays).mean())
+
+
+def _rests_on_fridays(dates: Days) -> bool:
+    recent = dates[-60:]
+    return len(recent) >= 5 and _share_on("Sun", recent) > 0.1 and not _share_on("Fri Sat", recent)
 
 
 def _misfit(name: str, dates: Days) -> float:

@@ -11,6 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from tickcone.arrays import Days, Mask, Vector
 from tickcone.prices.bars import Action, Bars
+from tickcone.prices.currencies import SUBUNIT_FACTORS
 from tickcone.prices.scaling import rescaled
 
 # Providers move an event by a day or two between answers.
@@ -76,7 +77,7 @@ class Overlap:
 
 def rescaled_actions(actions: Sequence[Action], scale: Vector) -> list[Action]:
     return [
-        action._replace(value=action.value * factor) if action.kind == "dividend" else action
+        action._replace(value=action.value * factor) if action.kind != "split" else action
         for action, factor in zip(actions, scale.tolist(), strict=True)
     ]
 
@@ -86,9 +87,10 @@ def mended_dividends(actions: Sequence[Action], given: Bars, screened: Bars) -> 
     if not len(overlap := Overlap.of(given, screened)):
         return list(actions)
     at = np.searchsorted(overlap.stored.date, dates_of(actions))
-    scale = np.take(overlap.ratio, at, mode="clip")
-    # A flip between pence and pounds is the price's alone.
-    return rescaled_actions(actions, np.where(np.isclose(np.abs(np.log10(scale)), 2), 1, scale))
+    # A flip between pence and pounds is the price's alone, and leaves the volume as it was.
+    flipped = np.isin(np.maximum(overlap.ratio, 1 / overlap.ratio).round(3), SUBUNIT_FACTORS)
+    flipped &= ~(np.abs(overlap.stored.volume - overlap.incoming.volume) > 0)
+    return rescaled_actions(actions, np.where(flipped, 1, overlap.ratio).take(at, mode="clip"))
 
 
 def dates_of(actions: Sequence[Action]) -> Days:

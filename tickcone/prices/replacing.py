@@ -8,6 +8,7 @@ import numpy as np
 from tickcone.arrays import Days, Vector
 from tickcone.errors import Conflict
 from tickcone.prices.bars import Action, Bars
+from tickcone.prices.identity import ordinary_move, would_splice_another
 from tickcone.prices.reconcile import Overlap, dates_of, rescaled_actions
 from tickcone.prices.scaling import rescaled
 
@@ -20,9 +21,15 @@ def on_the_files_scale(
 ) -> tuple[Bars, Sequence[Action]]:
     """Stored bars that the file lacks are kept, and must not meet its bars with a false jump."""
     overlap = Overlap.of(old, incoming)
+    if would_splice_another(old, incoming):
+        raise Conflict(
+            f"The file's prices are not {symbol}'s: on the {len(overlap):,} shared dates they "
+            "stand elsewhere and move otherwise than the stored ones. Import it under its own "
+            "ticker. If the stored bars are the wrong ones, remove them first."
+        )
     first, last = overlap.stored.date[[0, -1]]
     before, after = old.close[old.date < first], old.close[old.date > last]
-    is_run, noise = len(overlap) >= _RUN, _noise(old)
+    is_run, noise = len(overlap) >= _RUN, ordinary_move(old)
     ending = overlap.ratio[-_RUN:][::-1]
     if is_run and len(after) and _opens_a_jump(ending, overlap.stored.close[-1], after[0], noise):
         raise Conflict(
@@ -49,12 +56,6 @@ def on_the_files_scale(
         rescaled(old, factors, volume_too=overlap.follows_split()),
         rescaled_actions(actions, scale(dates_of(actions))),
     )
-
-
-def _noise(bars: Bars) -> float:
-    """A log move that could pass for an ordinary day's."""
-    moves = np.abs(np.diff(np.log(bars.close[bars.close > 0])))
-    return max(5 * float(np.median(moves)), 0.02) if len(moves) else 0.02
 
 
 def _opens_a_jump(ratios: Vector, edge: float, neighbour: float, noise: float) -> bool:

@@ -1,9 +1,11 @@
 """The arithmetic of splits and units."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from tickcone.arrays import Vector
-from tickcone.prices.bars import MAX_VOLUME, Bars
+from tickcone.prices.bars import MAX_VOLUME, Action, Bars
 
 _MAX_FACTOR = 1e20  # keeps any run of splits finite
 
@@ -12,6 +14,13 @@ def log_moves(prices: Vector) -> Vector:
     """The log of each price over the one before; NaN for the first, or if either isn't positive."""
     logs = np.log(prices, out=np.full(len(prices), np.nan), where=prices > 0)
     return np.diff(logs, prepend=np.nan)
+
+
+def payout_falls(bars: Bars, payouts: Sequence[Action]) -> Vector:
+    """The log fall into each bar that its payouts account for."""
+    at = np.searchsorted(bars.date, np.array([one.date for one in payouts], "datetime64[D]"))
+    paid = np.bincount(at, [one.value for one in payouts], len(bars) + 1)[:-1]
+    return np.log1p(np.divide(paid, bars.close, out=np.zeros(len(bars)), where=bars.close > 0))
 
 
 def products_after(ratios: Vector) -> Vector:

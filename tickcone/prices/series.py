@@ -7,10 +7,14 @@ from typing import Protocol
 
 import numpy as np
 
-from tickcone.arrays import Vector
+from tickcone.arrays import Mask, Vector
 from tickcone.prices.bars import Action, Bars
 from tickcone.prices.calendars import Calendar, calendar_named
+from tickcone.prices.exchanges import pays_nothing
+from tickcone.prices.periods import Periods
 from tickcone.prices.reports import Report
+from tickcone.prices.scaling import payout_falls
+from tickcone.prices.symbols import is_simulated
 
 
 class Extent(Protocol):
@@ -33,6 +37,8 @@ class PriceSeries:
     bars: Bars
     actions: Sequence[Action]
     reports: Sequence[Report] = field(default=(), kw_only=True)  # distinct, and in order
+    # The days on which `actions` has every payout that the closes don't already hold.
+    payouts_known: Periods = field(default=Periods(), kw_only=True)
 
     @property
     def calendar(self) -> Calendar:
@@ -51,13 +57,19 @@ class PriceSeries:
     def last_date(self) -> date:
         return self.bars.date[-1].astype(date)  # type: ignore[no-any-return]
 
+    def unknown_payouts(self) -> Mask:
+        """The bars for which nobody can say what a holder was paid since the bar before."""
+        days, symbol = self.bars.date, self.symbol.upper()
+        if not any(action.kind == "dividend" for action in self.actions):
+            if pays_nothing(symbol) or is_simulated(symbol):
+                return np.zeros(len(days), bool)
+            if symbol.startswith("^"):  # An index's members pay, but no source lists that.
+                return np.ones(len(days), bool)
+        return ~self.payouts_known.holds_all_up_to(days)
+
     def reinvestment_scale(self) -> Vector:
         """Close × this grows like a holding that reinvests each dividend at its ex-date's close."""
-        bars = self.bars
         dividends = [action for action in self.actions if action.kind == "dividend"]
-        at = np.searchsorted(bars.date, np.array([one.date for one in dividends], "datetime64[D]"))
-        paid = np.bincount(at, [one.value for one in dividends], len(bars) + 1)[:-1]
-        yields = np.divide(paid, bars.close, out=np.zeros(len(bars)), where=bars.close > 0)
-        log_shares = np.cumsum(np.log1p(yields))
+        log_shares = np.cumsum(payout_falls(self.bars, dividends))
         scale: Vector = np.exp(log_shares - log_shares[-1])
         return scale

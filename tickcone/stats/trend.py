@@ -17,6 +17,7 @@ class Quarters:
 
     first: Indices
     last: Indices
+    base: Indices  # the bar that `change` is measured from
     slope: Vector  # price per calendar day
     intercept: Vector  # the line's price at the quarter's first bar
     r2: Vector  # NaN where the close never moves
@@ -67,6 +68,7 @@ def quarterly_trends(dates: Days, close: Vector) -> Quarters:
     return Quarters(
         first=first,
         last=last,
+        base=first - follows_on,
         slope=slope,
         intercept=close[first] + y_mean * unit - slope * x_mean,
         r2=np.minimum(_ratio(xy * xy, xx * yy), 1),

@@ -1,10 +1,12 @@
 """Moves from close to close, and the evidence that a large one really happened."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from tickcone.arrays import Indices, Mask, Matrix, Vector
-from tickcone.prices.bars import Bars
-from tickcone.prices.scaling import log_moves
+from tickcone.prices.bars import Action, Bars
+from tickcone.prices.scaling import log_moves, payout_falls
 
 HUGE = float(np.log(1.8))
 _NEIGHBOURS = 10
@@ -14,11 +16,17 @@ _NEAR_ZERO = 0.25
 
 
 class Moves:
-    """`size[i]` is the log move into bar i, or NaN where none can be judged."""
+    """`size[i]` is the log move into bar i, or NaN where none can be judged.
 
-    def __init__(self, bars: Bars) -> None:
-        self.bars = bars
+    A fall that a payout explains is no move.
+    """
+
+    def __init__(self, bars: Bars, payouts: Sequence[Action]) -> None:
+        self.bars, self.payouts = bars, payouts
         self.size = log_moves(bars.close)
+        if payouts:
+            rest = self.size + payout_falls(bars, payouts)
+            self.size = np.where(np.abs(rest) < -0.35 * self.size, rest, self.size)
         self.size[1:][np.diff(bars.date) > _LONGEST_GAP] = np.nan
 
     def usual(self, rows: Indices) -> Vector:

@@ -5,8 +5,10 @@ import numpy as np
 from tickcone.arrays import Indices, Mask
 from tickcone.prices.screening.moves import HUGE, Moves
 
-_LONGEST_SPIKE = 5
+LONGEST_SPIKE = 5
 _SURGE = 3
+_TENFOLD = np.log(10)
+_STEPS_SEEN = 20
 _REMEDY = "Use screen=false to store it anyway."
 
 
@@ -20,7 +22,7 @@ def bad_prints(moves: Moves, doubtful: Mask) -> dict[int, str]:
     }
     rows = np.delete(np.arange(len(close)), list(reasons))
     if reasons:
-        moves = Moves(moves.bars[rows])
+        moves = Moves(moves.bars[rows], moves.payouts)
     jumps = moves.abnormal()
     resume = 0
     for start in jumps.tolist():
@@ -41,19 +43,40 @@ def bad_prints(moves: Moves, doubtful: Mask) -> dict[int, str]:
     return {row: reason for row, reason in reasons.items() if doubtful[row]}
 
 
+def unexplained_jumps(moves: Moves, new: Mask, held: list[int]) -> list[str]:
+    """Tells of a tenfold jump that lasts with no trade behind it. Its cause can't be known."""
+    rows = np.setdiff1d(moves.abnormal(), [*held, *(row + 1 for row in held)]).astype(np.intp)
+    rows = rows[(np.abs(moves.size[rows]) > _TENFOLD) & (new[rows] | new[rows - 1])]
+    close = moves.bars.close
+    return [
+        f"The price jumps from {close[row - 1]:g} to {close[row]:g} on {moves.bars.date[row]}, "
+        "with no split or trade to explain it. If that is not real, declare the split, or remove "
+        "the bars on one side of it."
+        for row in rows[-1:]
+        if not _supported(moves, np.array([row]))
+    ]
+
+
 def _false_zeros(moves: Moves) -> Indices:
     """Zeros in a series that otherwise keeps well away from zero."""
     close = moves.bars.close
     zeros, priced = np.flatnonzero(close == 0), np.flatnonzero(close > 0)
-    if len(priced) <= len(zeros) or (close < 0).any():
+    if not len(zeros) or len(priced) < len(zeros) or (close < 0).any():
         return zeros[:0]
-    nearest = priced[np.maximum(np.searchsorted(priced, zeros) - 1, 0)]
-    return zeros[(close[nearest] > 1) | (moves.bars.volume[nearest] > 0)]
+    places = np.maximum(np.searchsorted(priced, zeros) - 1, 0)
+    nearest, lately = priced[places], priced[np.maximum(places[:, None] - range(_STEPS_SEEN), 0)]
+    level, largest_step = close[nearest], np.abs(np.diff(close[lately])).max(axis=1)
+    # A yield gets to zero in steps like those it has been taking, or from a tick or two above it.
+    out_of_reach = np.where(
+        level >= 0.1, level > 4 * largest_step, (level > 20 * largest_step) & (largest_step > 0)
+    )
+    false: Mask = (level > 0.5) | out_of_reach | (moves.bars.volume[nearest] > 0)
+    return zeros[false]
 
 
 def _return_from(moves: Moves, start: int) -> int | None:
     """The row at which the price leaps back to where it was before `start`, if it does."""
-    path = moves.size[start : start + _LONGEST_SPIKE + 1]
+    path = moves.size[start : start + LONGEST_SPIKE + 1]
     jump = abs(path[0])
     back = (np.abs(np.cumsum(path)) < min(0.3 * jump, HUGE / 2)) & (np.abs(path) > 0.7 * jump)
     if not back.any():
@@ -63,7 +86,7 @@ def _return_from(moves: Moves, start: int) -> int | None:
 
 
 def _is_unconfirmed(moves: Moves) -> bool:
-    recent = np.cumsum(moves.size[: -_LONGEST_SPIKE - 2 : -1])
+    recent = np.cumsum(moves.size[: -LONGEST_SPIKE - 2 : -1])
     seen_lately = (np.abs(recent) < HUGE / 2).any()
     return not seen_lately and not _supported(moves, np.array([len(moves.size) - 1]))
 
