@@ -1,16 +1,20 @@
 """Settings, read from TICKCONE_* variables and from `.env`."""
 
+import os
 from datetime import date, time
 from typing import Annotated, Self
 from zoneinfo import ZoneInfo
 
+from dotenv import dotenv_values
 from platformdirs import user_data_path
 from pydantic import Field, FilePath, SecretStr, ValidationError, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from tickcone.errors import BadInput
+from tickcone.names import nearest_name
 
 PREFIX = "TICKCONE_"
+SUB_PATH = r"(/[A-Za-z0-9_~-][A-Za-z0-9._~-]*)*/?"
 BaseAddress = Annotated[str, Field(pattern=r"^https?://[^/\s]+")]
 
 
@@ -42,6 +46,7 @@ class Settings(BaseSettings):
 
     api_key: SecretStr | None = None
     read_key: SecretStr | None = None
+    root_path: str = Field("", pattern=f"^{SUB_PATH}$")
 
     dask_address: str | None = None
     processes: int = Field(2, ge=1, le=61)
@@ -54,7 +59,18 @@ class Settings(BaseSettings):
         return self
 
 
+def _refuse_mistyped_names() -> None:
+    """Only those near a real one: Compose and Kubernetes set others that have our prefix."""
+    known = Settings.model_fields
+    for variable in map(str.upper, [*os.environ, *dotenv_values(".env")]):
+        name = variable.removeprefix(PREFIX).lower()
+        is_unknown = variable.startswith(PREFIX) and name not in known
+        if is_unknown and (nearest := nearest_name(name, known, cutoff=0.85)):
+            raise BadInput(f"{variable} is no setting. Did you mean {PREFIX}{nearest.upper()}?")
+
+
 def load_settings() -> Settings:
+    _refuse_mistyped_names()
     try:
         return Settings()
     except ValidationError as error:

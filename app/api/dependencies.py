@@ -26,6 +26,10 @@ async def uploaded_file(request: Request) -> bytes:
     async with request.form(max_files=1, max_fields=10) as form:
         if (file := form.get("file")) is None:
             raise BadInput("The form has no field named `file`. Send the file under that name.")
+        if others := [name for name in form if name != "file"]:
+            raise BadInput(
+                f"The form's field {others[0][:40]!r} would be ignored. Options go in the address."
+            )
         if not isinstance(file, UploadFile):
             return file.encode()
         if (file.size or 0) > limits.UPLOAD_BYTES:

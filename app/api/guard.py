@@ -1,12 +1,16 @@
 """Decides who may read and write, and how much they may send, before any route runs."""
 
+import asyncio
 import re
 from hmac import compare_digest
 from tempfile import SpooledTemporaryFile
+from typing import IO
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.api.problems import problem
+from app.api.spool import full_folder_reported
+from app.services.callers import CallerLeft
 from app.services.context import Context
 from app.services.keys import digest, generated_digest
 from tickcone import limits
@@ -17,6 +21,13 @@ _LOOPBACK = re.compile(rb"(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?", re.IGNO
 _PUBLIC = re.compile(r"/|/docs|/openapi\.json|/health|/static/.*")
 _TAKES_A_FILE = re.compile(r"/prices|/reports|/tickers|/tickers/[^/]+/prices")
 _FORM_OVERHEAD = 2**16
+_ADDED_BY_PROXIES = re.compile(
+    rb"via|cdn-loop|.*(forwarded|real-ip|client-?ip|connecting-ip).*"
+    rb"|x-(original|rewrite|envoy|amzn|amz-cf|azure|arr|varnish|proxy|scheme|script-name|host)\b.*"
+    rb"|(cf|tailscale|ngrok|fly)-.*"
+)
+# A body may take this long, and one second more for every so many bytes that have arrived.
+BODY_SECONDS, _SLOWEST_RATE = 30, 10_000
 
 
 def too_large(limit: int) -> TooLarge:
@@ -33,6 +44,7 @@ class Guard:
         headers = dict(scope["headers"])
         reads = scope["method"] in ("GET", "HEAD")
         if not self._needs_key:
+            _refuse_a_proxy(scope, headers)
             may_write = _is_own_site(headers, reads=reads)
         elif reads and _PUBLIC.fullmatch(scope["path"]):
             may_write = False
@@ -72,23 +84,51 @@ class Guard:
             raise too_large(limit)
         # A chunked body declares no size, so bodies wait on disk until they are known to fit.
         with SpooledTemporaryFile(max_size=2 * limits.MIB) as body:
-            more = True
-            while more:
-                message = await receive()
-                if message["type"] == "http.disconnect":
-                    return
-                body.write(message.get("body", b""))
-                if body.tell() > limit:
-                    raise too_large(limit)
-                more = message.get("more_body", False)
-            size = body.tell()
+            try:
+                await _receive_whole(receive, body, limit)
+            except TimeoutError:
+                detail = "The body stopped arriving, or came too slowly. Send it again."
+                return await problem(408, detail, {"Connection": "close"})(scope, receive, send)
+            size, is_read = body.tell(), False
             body.seek(0)
 
             async def replay() -> Message:
+                nonlocal is_read
+                if is_read:
+                    return await receive()  # which tells when the client leaves
                 chunk = body.read(limits.MIB)
-                return {"type": "http.request", "body": chunk, "more_body": body.tell() < size}
+                is_read = body.tell() == size
+                return {"type": "http.request", "body": chunk, "more_body": not is_read}
 
-            await self._app(scope, replay, send)
+            return await self._app(scope, replay, send)
+
+
+async def _receive_whole(receive: Receive, body: IO[bytes], limit: int) -> None:
+    clock = asyncio.get_running_loop().time
+    began, more = clock(), True
+    while more:
+        deadline = min(clock(), began + body.tell() / _SLOWEST_RATE) + BODY_SECONDS
+        async with asyncio.timeout_at(deadline):
+            message = await receive()
+        if message["type"] == "http.disconnect":
+            raise CallerLeft
+        with full_folder_reported():
+            body.write(message.get("body", b""))
+        if body.tell() > limit:
+            raise too_large(limit)
+        more = message.get("more_body", False)
+
+
+def _refuse_a_proxy(scope: Scope, headers: dict[bytes, bytes]) -> None:
+    """Through a proxy on this machine, the whole world comes from loopback."""
+    sign = next((name.decode() for name in headers if _ADDED_BY_PROXIES.fullmatch(name)), None)
+    if scope["http_version"] == "1.0":  # Unconfigured, nginx speaks it and adds no header.
+        sign = "HTTP/1.0"
+    if sign:
+        raise Forbidden(
+            f"This request seems to come through a proxy ({sign[:40]}), which would let anyone in. "
+            "Set TICKCONE_API_KEY, and restart."
+        )
 
 
 def _is_own_site(headers: dict[bytes, bytes], *, reads: bool) -> bool:

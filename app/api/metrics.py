@@ -8,7 +8,7 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, PROCESS_COLLECTOR, gener
 from prometheus_client.core import GaugeMetricFamily, Metric
 
 from app.api.dependencies import Ctx
-from app.db.database import DatabaseAway
+from app.db.faults import DatabaseAway
 from app.services.monitoring import Vitals, vitals
 
 

@@ -9,12 +9,14 @@ from prometheus_client import Histogram
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.api.problems import from_error, problem
+from app.services.callers import CallerLeft
 from tickcone.errors import TickconeError
 
 log = structlog.get_logger()
 
 _USABLE_ID = re.compile(rb"[\w.-]{1,64}")
-_METHODS = {"GET", "HEAD", "POST", "DELETE"}
+_METHODS = {"GET", "HEAD", "POST", "PUT", "DELETE"}
+_CLIENT_LEFT = 499  # as nginx logs it
 _SAFETY_HEADERS = [
     (b"x-content-type-options", b"nosniff"),
     (b"cross-origin-resource-policy", b"same-origin"),
@@ -49,6 +51,8 @@ class Observe:
 
         try:
             await self._app(scope, receive, send_with_id)
+        except CallerLeft:
+            status = status or _CLIENT_LEFT
         except Exception as error:
             if isinstance(error, TickconeError):
                 response = from_error(error)

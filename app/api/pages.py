@@ -4,7 +4,7 @@ import json
 from importlib.util import find_spec
 from pathlib import Path
 
-from fastapi import FastAPI, Response
+from fastapi import FastAPI, Request, Response
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.types import Scope
@@ -48,8 +48,9 @@ def add_pages(app: FastAPI) -> None:
         return FileResponse(STATIC / "docs.html", headers=_PAGE_HEADERS)
 
     @app.get("/openapi.json", include_in_schema=False)
-    def schema() -> JSONResponse:
-        return JSONResponse(describe(app))
+    def schema(request: Request) -> JSONResponse:
+        prefix = request.scope["sub_path"]
+        return JSONResponse(describe(app) | ({"servers": [{"url": prefix}]} if prefix else {}))
 
     @app.get("/static/js/model-table.js", include_in_schema=False)
     async def model_table() -> Response:

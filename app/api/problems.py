@@ -8,6 +8,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
+from app.db.faults import DatabaseUnusable
 from app.schemas.common import Problem, describe_faults
 from tickcone import errors
 
@@ -33,7 +34,8 @@ def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) 
 
 def from_error(error: errors.TickconeError) -> Response:
     status = next(_STATUS[kind] for kind in type(error).__mro__ if kind in _STATUS)
-    return problem(status, str(error), {"Retry-After": "5"} if status == 503 else None)
+    may_pass = status == 503 and not isinstance(error, DatabaseUnusable)
+    return problem(status, str(error), {"Retry-After": "5"} if may_pass else None)
 
 
 def handle_errors(app: FastAPI) -> None:

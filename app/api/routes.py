@@ -10,6 +10,7 @@ from fastapi import FastAPI, Path, Query, Request, Response
 from pydantic import BaseModel
 
 from app.api.answers import as_json, job_answer, render, started
+from app.api.checked_route import CheckedRoute
 from app.api.dependencies import Ctx, file_body, uploaded_file
 from app.api.options import FormatOption, ModelWaitOption, WaitOption, own_part, with_options
 from app.api.problems import documented
@@ -32,7 +33,8 @@ def add_routes(app: FastAPI) -> None:
     for section, operations in SECTIONS.items():
         for operation in operations:
             parts = SPECIAL_ROUTES.get(operation.id) or {"endpoint": _endpoint(operation)}
-            app.add_api_route(operation.path, tags=[section], **_documentation(operation) | parts)
+            parts = _documentation(operation) | parts | {"route_class_override": CheckedRoute}
+            app.router.add_api_route(operation.path, tags=[section], **parts)
 
 
 def _endpoint(operation: Operation) -> Callable[..., Awaitable[Response]]:
@@ -51,7 +53,7 @@ def _endpoint(operation: Operation) -> Callable[..., Awaitable[Response]]:
             file = await uploaded_file(http) if operation.upload else None
             in_order = [path[name] for name in operation.path_parameters]
             answer = await operation.call(ctx, *in_order, file, request, waiting)
-        return await _respond(ctx, operation, answer, query)
+        return await _respond(ctx, http, operation, answer, query)
 
     # FastAPI reads what to pass, and what to document, from the signature.
     takes: dict[str, Any] = {"ctx": Ctx, "http": Request}
@@ -66,17 +68,19 @@ def _endpoint(operation: Operation) -> Callable[..., Awaitable[Response]]:
     return endpoint
 
 
-async def _respond(ctx: Context, operation: Operation, answer: Any, options: Any) -> Response:
+async def _respond(
+    ctx: Context, http: Request, operation: Operation, answer: Any, options: Any
+) -> Response:
     match operation.kind:
         case Kind.READ:
-            return await render(answer, options.format, cacheable=operation.cacheable)
+            return render(answer, options.format, cacheable=operation.cacheable)
         case Kind.FORECAST:
             report, pending = answer
             if isinstance(report, Job):
                 return job_answer(report)
-            return await render(report, options.format, cacheable=not pending)
+            return render(report, options.format, cacheable=not pending)
         case Kind.JOB:
-            return await started(ctx, answer, options.wait)
+            return await started(ctx, http, answer, options.wait)
         case Kind.PLAIN if operation.creates:
             fields = {name: quote(str(value)) for name, value in answer}
             return as_json(answer, 201, operation.creates.format_map(fields))

@@ -10,6 +10,7 @@ from app.api.observe import Observe, latency_histogram
 from app.api.pages import add_pages
 from app.api.problems import handle_errors
 from app.api.routes import add_routes
+from app.api.sub_path import SubPath
 from app.services.context import Context
 from tickcone import __version__
 
@@ -35,4 +36,5 @@ def create_app(ctx: Context, *, needs_key: bool) -> ASGIApp:
     handle_errors(app)
     add_routes(app)
     add_pages(app)
-    return Observe(Guard(AnswerCache(app, ctx), ctx, needs_key), app.state.latency)
+    guarded = Guard(AnswerCache(app, ctx), ctx, needs_key)
+    return Observe(SubPath(guarded, ctx.settings.root_path), app.state.latency)

@@ -1,13 +1,13 @@
 """The endpoints that no declaration can describe. The rest of each route still comes from one."""
 
 import asyncio
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from fastapi import Path, Query, Request, Response
-from fastapi.responses import PlainTextResponse, StreamingResponse
+from fastapi.responses import PlainTextResponse
 from pydantic import Field, ValidationError
 
-from app.api.answers import CSV, as_json, started
+from app.api.answers import Streamed, as_json, started
 from app.api.dependencies import Ctx, file_body, uploaded_file
 from app.api.guard import too_large
 from app.api.metrics import metrics
@@ -24,7 +24,8 @@ from app.services.forecasting.training import request_training
 from app.services.jobs.queue import wait_for
 from tickcone import limits
 from tickcone.errors import BadInput
-from tickcone.models.table import MODELS
+
+_Listing = TypeVar("_Listing", TrainRequest, BacktestRequest)
 
 
 class _WaitAndTickers(WaitOption):
@@ -39,7 +40,7 @@ async def add_tickers(ctx: Ctx, http: Request, query: Annotated[WaitOption, Quer
     body = await uploaded_file(http)
     is_json = "json" in http.headers.get("content-type", "") or body[:100].lstrip()[:1] == b"{"
     listed = await asyncio.to_thread(_symbol_list, body) if is_json else body
-    return await started(ctx, await watchlist.add_tickers(ctx, listed), query.wait)
+    return await started(ctx, http, await watchlist.add_tickers(ctx, listed), query.wait)
 
 
 def _symbol_list(body: bytes) -> SymbolList:
@@ -52,19 +53,32 @@ def _symbol_list(body: bytes) -> SymbolList:
 
 
 async def train_model(
-    ctx: Ctx, query: Annotated[_WaitAndTickers, Query()], body: TrainRequest | None = None
+    ctx: Ctx,
+    http: Request,
+    query: Annotated[_WaitAndTickers, Query()],
+    body: TrainRequest | None = None,
 ) -> Response:
     body = body or TrainRequest()
-    if MODELS[body.model].learns_from == "ticker":
-        body.tickers = body.tickers or query.tickers
-    return await started(ctx, await request_training(ctx, body), query.wait)
+    body = _with_tickers(body, query)
+    return await started(ctx, http, await request_training(ctx, body), query.wait)
 
 
 async def start_backtest(
-    ctx: Ctx, query: Annotated[_WaitAndTickers, Query()], body: BacktestRequest
+    ctx: Ctx, http: Request, query: Annotated[_WaitAndTickers, Query()], body: BacktestRequest
 ) -> Response:
-    body.tickers = body.tickers or query.tickers
-    return await started(ctx, await request_backtest(ctx, body), query.wait)
+    body = _with_tickers(body, query)
+    return await started(ctx, http, await request_backtest(ctx, body), query.wait)
+
+
+def _with_tickers(body: _Listing, query: _WaitAndTickers) -> _Listing:
+    if not query.tickers:
+        return body
+    if body.tickers and set(body.tickers) != set(query.tickers):
+        raise BadInput("tickers differs between the address and the body. Give it once.")
+    try:
+        return body.model_validate(body.model_dump(exclude_unset=True) | {"tickers": query.tickers})
+    except ValidationError as error:
+        raise BadInput(describe_faults(error.errors())) from None
 
 
 async def get_backtest_rows(
@@ -72,7 +86,7 @@ async def get_backtest_rows(
 ) -> Response:
     as_csv = query.format == "csv"
     text = await rows_text(ctx, id, own_part(RecordQuery, query), as_csv=as_csv)
-    return StreamingResponse(text, media_type=CSV if as_csv else "application/json")
+    return Streamed(text, query.format, cacheable=False)
 
 
 async def get_job(

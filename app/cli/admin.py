@@ -1,5 +1,6 @@
 """Commands that run and look after the service."""
 
+import signal
 from typing import Annotated
 
 import typer
@@ -7,6 +8,15 @@ import typer
 from app.cli.base import run_async
 
 commands = typer.Typer()
+_KEY_OF_A_COPY = {
+    origin: f"A server on it takes TICKCONE_API_KEY if that is set, and otherwise {key}."
+    for origin, key in {
+        "source": "only the generated key of the database that was copied; "
+        "`tickcone key` replaces that",
+        "target": "the generated key that the target had before",
+        "none": "generates a key at the first start that needs one",
+    }.items()
+}
 
 
 @commands.command()
@@ -64,8 +74,14 @@ def copy_database(
     from app.settings import load_settings
 
     def copied(table: str, rows: int) -> None:
-        print(f"{table}: {rows:,} rows")
+        lines.append(f"{table}: {rows:,} rows")
 
-    run_async(
-        lambda: copy.copy_database(configured_url(load_settings()), parse_url(target), copied)
-    )
+    async def main() -> None:
+        settings = load_settings()
+        key = await copy.copy_database(configured_url(settings), parse_url(target), copied)
+        print(*lines, "The copy is whole.", _KEY_OF_A_COPY[key], sep="\n")
+
+    lines: list[str] = []  # Printed at the end, since until then none of it is stored.
+    # Ends the copy as Ctrl-C does, so that it clears up after itself.
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    run_async(main)

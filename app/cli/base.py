@@ -14,6 +14,7 @@ from tickcone import errors
 
 if TYPE_CHECKING:
     from app.schemas.common import Report
+    from app.schemas.pages import Pages
     from app.services.context import Context
 
 FAILED = 1
@@ -43,21 +44,22 @@ class Invocation:
         given = {name: value for name, value in self.options.items() if value is not None}
         return model.model_validate(given) if model else None
 
-    def answer(self, work: Callable[["Context"], Awaitable["Report | None"]]) -> None:
+    def answer(self, work: Callable[["Context"], Awaitable["Report | Pages | None"]]) -> None:
         """Runs `work` on the configured database, and prints its report."""
         fields = {*self.options, "format"}
 
         async def main() -> None:
             from app.cli.tables import show
+            from app.schemas.common import Report
             from app.services.context import open_context
             from app.settings import load_settings
 
             async with open_context(load_settings()) as ctx:
-                report = await work(ctx)
-            if report:
-                show(report, self.output, fields)
-                if report.has_failures():
-                    raise typer.Exit(FAILED)
+                answer = await work(ctx)
+                if answer is not None:
+                    await show(answer, self.output, fields)
+            if isinstance(answer, Report) and answer.has_failures():
+                raise typer.Exit(FAILED)
 
         run_async(main, fields=fields)
 

@@ -14,6 +14,7 @@ from app.cli.special_commands import SPECIAL_COMMANDS
 from app.cli.wording import flag
 from app.operations.declaration import Kind, Operation
 from app.schemas.common import PATH_TYPES, Report, Waiting
+from app.schemas.pages import Pages
 from tickcone import limits
 from tickcone.errors import Unavailable
 from tickcone.files.paths import read_bytes
@@ -22,8 +23,6 @@ if TYPE_CHECKING:
     from app.services.context import Context
 
 _ARGUMENT_NAMES = {"sym": "symbol"}
-# Options that a command passes over, and doesn't refuse, where they have no meaning.
-_PASSED_OVER = {"forecast_ticker": {"tickers"}}
 
 
 def command_function(operations: Sequence[Operation]) -> Callable[..., None]:
@@ -37,7 +36,8 @@ def command_function(operations: Sequence[Operation]) -> Callable[..., None]:
     def command(output: Format = Format.table, **values: Any) -> None:
         arguments = {one.name: values.pop(one.name) for one in own}
         if listed := values.pop("listed", None):
-            values[general.argument or ""] = listed
+            name = general.argument or ""
+            values[name] = [*listed, *(values[name] or ())]
         invocation = Invocation(general, values, output)
         if special:
             return special(invocation, **arguments)
@@ -94,7 +94,6 @@ def _chosen(
     deciding = specific.path_parameters[-1]
     chosen = specific if arguments[deciding] else general
     known = {*(chosen.request_model.model_fields if chosen.request_model else ())}
-    known |= _PASSED_OVER.get(chosen.id, set())
     if misplaced := [name for name in values if values[name] is not None and name not in known]:
         side = "without" if chosen is specific else "with"
         raise typer.BadParameter(f"{flag(min(misplaced))} goes {side} the {_shown(deciding)}.")
@@ -105,13 +104,15 @@ def _shown(path_parameter: str) -> str:
     return _ARGUMENT_NAMES.get(path_parameter, path_parameter)
 
 
-async def _perform(ctx: "Context", invocation: Invocation, given: dict[str, Any]) -> Report | None:
+async def _perform(
+    ctx: "Context", invocation: Invocation, given: dict[str, Any]
+) -> Report | Pages | None:
     operation = invocation.operation
     types: dict[str, Any] = {name: PATH_TYPES[name] for name in operation.path_parameters}
     path = dict(create_model("Path", **types).model_validate(given))
     file = read_bytes(given["file"]) if operation.upload else None
     arguments = (*path.values(), file, invocation.request())
-    report: Report | None
+    report: Report | Pages | None
     if operation.kind is Kind.JOB:
         from app.cli.progress import finished
 

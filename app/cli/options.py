@@ -37,10 +37,10 @@ class Field:
         details["metavar"] = _metavar(self.schema)
         if details["metavar"] == "JSON":
             details["parser"] = json.loads
-        elif self.is_list:
-            details["parser"] = lambda text: [text]  # as one query option gives it
+        # As in an address, a list may be given in several options.
+        kind = list[str] | None if self.is_list and "parser" not in details else str | None
         option = typer.Option(names, **details)
-        return parameter(self.name, str | None, option, required=self.required)
+        return parameter(self.name, kind, option, required=self.required)
 
     def argument(self) -> Parameter:
         if self.is_list:

@@ -14,8 +14,9 @@ import stamina
 import structlog
 import uvicorn
 
+from app.api.connections import ImpatientProtocol
 from app.api.server import create_app
-from app.db.database import DatabaseAway
+from app.db.faults import DatabaseUnreachable
 from app.services.context import Context, open_context
 from app.services.keys import generate_key
 from app.services.simulations import add_demo_tickers
@@ -63,6 +64,7 @@ def http_server(ctx: Context, *, needs_key: bool) -> uvicorn.Server:
     config = uvicorn.Config(
         create_app(ctx, needs_key=needs_key),
         lifespan="off",
+        http=ImpatientProtocol,
         ws="none",
         log_config=None,
         access_log=False,
@@ -84,7 +86,9 @@ async def work(settings: Settings) -> None:
 @asynccontextmanager
 async def _running(settings: Settings, *, worker: bool) -> AsyncIterator[Context]:
     async with AsyncExitStack() as stack:
-        async for attempt in stamina.retry_context(on=_is_starting, attempts=None, timeout=30):
+        async for attempt in stamina.retry_context(
+            on=DatabaseUnreachable, attempts=None, timeout=30
+        ):
             with attempt:
                 ctx = await stack.enter_async_context(open_context(settings))
         if worker:
@@ -102,13 +106,6 @@ def leave_within(seconds: float) -> None:
     timer = Timer(seconds, os._exit, [0])
     timer.daemon = True
     timer.start()
-
-
-def _is_starting(error: BaseException) -> bool:
-    """MySQL's codes for no connection and a lost one. Waiting won't mend a wrong password."""
-    return isinstance(error, DatabaseAway) and any(
-        f"({code}," in str(error) for code in (2003, 2013)
-    )
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -7,20 +7,22 @@ from typing import Any
 
 from app.cli.wording import printable
 from app.schemas.common import Report, Table
-from app.schemas.csv_text import to_csv
+from app.schemas.pages import Pages, joined, text_of
 from app.schemas.terminal import amount
 
 
-def show(report: Report, output: str, fields: Collection[str]) -> None:
+async def show(answer: Report | Pages, output: str, fields: Collection[str]) -> None:
     """`fields` are those of the command's options that a remedy may name."""
     if output != "table":
-        text = to_csv(report.table()) if output == "csv" else report.model_dump_json() + "\n"
-        sys.stdout.buffer.write(text.encode())
+        async for part in text_of(answer, as_csv=output == "csv"):
+            sys.stdout.buffer.write(part)
+        sys.stdout.buffer.write(b"" if output == "csv" else b"\n")
         sys.stdout.flush()
         return
     from rich.console import Console
 
     console = Console(markup=False, highlight=False, emoji=False)
+    report = await joined(answer)
     table = report.terminal_table()
     if rows := list(table.rows):
         console.print(_drawn(table._replace(rows=rows), fields))

@@ -1,29 +1,50 @@
 """Brings a database to the current schema, from a checkout or an installed wheel."""
 
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
 from sqlalchemy import URL, Connection, inspect, text
-from sqlalchemy.exc import DatabaseError
+from sqlalchemy.ext.asyncio import AsyncConnection
 
-from app.db.database import outages_reported
 from app.db.engines import connect
-from tickcone.errors import Conflict, Unavailable
+from app.db.faults import outages_reported
+from tickcone.errors import BadInput, Conflict, Unavailable
 
 _PACKAGE = Path(__file__).parents[1]
 _INSTALLED = _PACKAGE / "_migrations"
 SCRIPTS = _INSTALLED if _INSTALLED.is_dir() else _PACKAGE.parent / "migrations"
+UNFINISHED_COPY = "unfinished_copy"  # a table that has a row while a copy into this database runs
 
 
-async def migrate(url: URL) -> None:
-    engine = connect(url, isolation=None, read_timeout=None)
-    try:
-        with outages_reported():
-            async with engine.connect() as connection:
-                await connection.run_sync(_upgrade)
-    except DatabaseError as error:
-        raise Conflict(f"The database can't be opened ({error.orig}). Check its URL.") from error
-    finally:
-        await engine.dispose()
+@asynccontextmanager
+async def opened(url: URL) -> AsyncIterator[AsyncConnection]:
+    """A first connection, which is where a bad address shows."""
+    async with AsyncExitStack() as stack:
+        stack.enter_context(outages_reported())
+        try:
+            engine = connect(url, isolation=None, read_timeout=None)
+            stack.push_async_callback(engine.dispose)
+            connection = await stack.enter_async_context(engine.connect())
+        except (TypeError, ValueError, FileNotFoundError) as error:
+            raise BadInput(f"The driver refused the database URL's options: {error}.") from None
+        yield connection
+
+
+async def migrate(url: URL, *, resuming_a_copy: bool = False) -> None:
+    async with opened(url) as connection:
+        if not resuming_a_copy and await connection.run_sync(is_unfinished_copy):
+            raise Conflict(
+                "This database is a copy that failed or is still running. "
+                "Run `tickcone copy-database` into it again, or drop it."
+            )
+        await connection.run_sync(_upgrade)
+
+
+def is_unfinished_copy(connection: Connection) -> bool:
+    return inspect(connection).has_table(UNFINISHED_COPY) and bool(
+        connection.scalar(text(f"SELECT COUNT(*) FROM {UNFINISHED_COPY}"))
+    )
 
 
 def _upgrade(connection: Connection) -> None:

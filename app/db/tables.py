@@ -99,7 +99,11 @@ tickers = _table(
     # What its provider says; null until one has. `zone` is the exchange's.
     Column("is_company", Boolean),
     Column("zone", String(64)),
+    Column("staged_in", BigInteger),  # the import whose `staged_series` holds its bars for now
 )
+
+# A job up to `last_job` was asked for before the ticker's removal, and may not bring it back.
+removals = _table("removals", _key("ticker", Symbol), _required("last_job", Integer))
 
 stocks = _table(
     "stocks",
@@ -142,6 +146,15 @@ report_lookups = _table(
 # A ticker's `stocks`, `actions` and `reports` rows again in one, which loads fifty times as fast.
 packed_series = _table(
     "packed_series", _key("ticker", Symbol), _required("arrays", Blob), Column("reports", Json)
+)
+
+# A large import's series, which count from the moment that `tickers.staged_in` names them.
+staged_series = _table(
+    "staged_series",
+    _key("ticker", Symbol),
+    _key("import_id", BigInteger),
+    _required("staged_at", Moment),
+    _required("arrays", Blob),
 )
 
 # The true daily factors of a simulated ticker.
@@ -250,3 +263,13 @@ grades = _table(
     _required("outcome_date", Date),
     _required("log_return", Double),
 )
+
+Index("published_newest_first", published.c.origin.desc(), published.c.ticker, published.c.horizon)
+
+# `published` and `grades` summed by day, in blocks of days. `ticker` is empty for all together.
+record_sums = _table(
+    "record_sums", _key("ticker", Symbol), _key("block", Integer), _required("arrays", Blob)
+)
+
+# No cached answer changes with these alone, so writing to them doesn't advance the revision.
+UNSEEN = {jobs, nights, removals, report_lookups, staged_series, packed_series, actions}

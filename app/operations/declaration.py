@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 class Kind(Enum):
     """How the front ends treat the service's answer."""
 
-    # A report, as JSON or CSV.
+    # A report, or the `Pages` of a long one, as JSON or CSV.
     READ = auto()
     # The same, from a model that may still be training. The service also takes a `Waiting`, and
     # returns (the report or the job that it waits for, any job that will change the report).

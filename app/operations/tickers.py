@@ -46,8 +46,9 @@ OPERATIONS = [
     Operation(
         "remove_ticker",
         "DELETE /tickers/{sym}",
-        "Remove a ticker with its prices, models and track record",
-        service="app.services.watchlist:remove_ticker",
+        "Remove a ticker with its prices and models; its track record stays",
+        service="app.services.removal:remove_ticker",
+        request="app.schemas.tickers:RemovalQuery",
         kind=Kind.PLAIN,
         errors=(404, 413),
         command="remove",

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from tickcone import limits
 from tickcone.errors import BadInput, TooLarge
+from tickcone.names import unknown_name
 from tickcone.prices.symbols import parse_symbol
 
 Symbol = Annotated[str, AfterValidator(parse_symbol), Field(examples=["AAPL"])]
@@ -42,6 +43,14 @@ class Body(BaseModel):
     """A JSON request. A mistyped field is refused, since ignoring it would change the answer."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _suggest_a_field(cls, given: object) -> object:
+        for name in given if isinstance(given, dict) else ():
+            if name not in cls.model_fields:
+                raise BadInput(unknown_name("field", str(name), cls.model_fields))
+        return given
 
 
 class Query(BaseModel):

@@ -95,6 +95,10 @@ class SymbolList(Body):
     symbols: Symbols = Field(min_length=1, examples=[["AAPL", "BTC-USD"]])
 
 
+class RemovalQuery(Query):
+    purge: bool = Field(False, description="Also erase its track record, which can't be rebuilt")
+
+
 class RefreshQuery(Query):
     replace: bool = Field(False, description="Download everything, and let it overrule stored bars")
     screen: bool = Field(True, description="Hold back bad prints and mend unit flips")

@@ -44,6 +44,7 @@ class TrackRecord(Report):
     graded: int = Field(description="Live forecasts whose outcome is known; only these are scored")
     pending: int = Field(description="Live forecasts that wait for their outcome")
     late: int = Field(description="Published after their first day had closed, so never counted")
+    removed: list[str] = Field(description="Tickers in this record that are no longer tracked")
     horizons: list[HorizonRecord]
     summary: str
 

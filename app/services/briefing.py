@@ -17,8 +17,8 @@ from app.schemas.model_names import AUTO
 from app.schemas.trends import Quarter
 from app.services.context import Context
 from app.services.forecasting.choice import choose
-from app.services.forecasting.serving import Served, models_for
-from app.services.series import Series, each_series, ticker_rows
+from app.services.forecasting.serving import Served, each_served, models_for
+from app.services.series import Series, ticker_rows
 from app.services.watchlist import is_stale, this_hour
 from tickcone.arrays import Vector
 from tickcone.errors import BadInput
@@ -52,9 +52,9 @@ async def briefing(ctx: Context, request: WatchlistQuery) -> Briefing:
         published.c.horizon == 1, published.c.origin >= as_of - 2 * _STILL_NEWS
     )
     bands = {(row.ticker, row.origin): row.quantiles for row in await ctx.db.rows(next_day)}
-    async for series in each_series(ctx, current):
+    async for series, serving in each_served(ctx, current, served):
         band = bands.get((series.symbol, series.bars.date[-2:][0].item()))
-        moves = _moves(series, served[series.symbol], band)
+        moves = _moves(series, serving, band)
         news[series.symbol] += await asyncio.to_thread(list, moves)
 
     found = [(row, one) for row in rows for one in news[row.ticker]]

@@ -14,6 +14,7 @@ from app.db.engines import configured_url
 from app.db.migrate import migrate
 from app.providers.interface import PriceProvider
 from app.providers.table import PROVIDERS
+from app.services.callers import Turns
 from app.services.compute import Compute
 from app.settings import Settings
 from tickcone.limits import MIB
@@ -53,6 +54,7 @@ class Context:
     awaited_jobs: set[int] = field(default_factory=set)
     # Uploads beyond these wait on disk, which bounds the memory that imports take.
     import_slots: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(2))
+    turns: Turns = field(default_factory=Turns)
     stopping: bool = False
     _cache: LRUCache[object, tuple[Any, int]] = field(
         default_factory=lambda: LRUCache(96 * MIB, getsizeof=lambda entry: entry[1])

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from pathlib import Path
+from shutil import disk_usage
 
-from sqlalchemy import func, select, update
+from sqlalchemy import delete, func, insert, select, update
 
-from app.db.tables import jobs, nights, state
+from app.db.faults import DatabaseUnwritable
+from app.db.tables import jobs, nights, staged_series, state
 from app.providers.table import DEFAULT_PROVIDER
 from app.schemas.common import WatchlistQuery
 from app.schemas.monitoring import Health
@@ -13,8 +16,10 @@ from app.schemas.tickers import Ticker
 from app.services.context import Context, wall_clock
 from app.services.watchlist import watchlist
 from tickcone import __version__
+from tickcone.limits import MIB
 
 REPORT_IN_SECONDS = 5
+_LEAST_ROOM = 8 * MIB
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,7 @@ async def report_in(ctx: Context) -> None:
 
 async def health(ctx: Context) -> Health:
     await ctx.db.revision()  # It gives up on a frozen server within seconds.
+    await _require_room_to_write(ctx)
     night = select(func.max(nights.c.night)).where(nights.c.finished_at.is_not(None))
     ((seen, last_night),) = await ctx.db.rows(
         select(state.c.worker_seen_at, night.scalar_subquery())
@@ -39,13 +45,31 @@ async def health(ctx: Context) -> Health:
     running = seen and wall_clock() - seen < timedelta(seconds=4 * REPORT_IN_SECONDS)
     return Health(
         version=__version__,
-        database="sqlite" if ctx.db.url.get_backend_name() == "sqlite" else "mysql",
+        database="sqlite" if ctx.db.is_sqlite else "mysql",
         worker="running" if running else "absent",
         worker_seen_at=seen,
         last_night=last_night,
         offline=ctx.settings.offline,
         provider=ctx.providers[DEFAULT_PROVIDER].title,
     )
+
+
+async def _require_room_to_write(ctx: Context) -> None:
+    if ctx.db.is_sqlite:
+        free = disk_usage(Path(str(ctx.db.url.database)).parent).free
+        if free < _LEAST_ROOM:
+            raise DatabaseUnwritable(
+                f"The database's disk is full: {free / MIB:.1f} MiB are left. Free space."
+            )
+    if ctx.db.refused_a_write:  # Only a write of some size can tell whether that has passed.
+        key = {"ticker": "", "import_id": 0}
+        async with ctx.db.write() as tx:
+            await tx.execute(delete(staged_series).filter_by(**key))
+            await tx.execute(
+                insert(staged_series), key | {"staged_at": wall_clock(), "arrays": bytes(4 * MIB)}
+            )
+        await ctx.db.execute(delete(staged_series).filter_by(**key))
+        ctx.db.refused_a_write = False
 
 
 async def vitals(ctx: Context) -> Vitals:

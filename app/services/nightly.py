@@ -38,7 +38,7 @@ async def queue_due_night(ctx: Context) -> None:
     recorded = select(nights.c.night).where(nights.c.night >= night).limit(1)
     if await ctx.db.row(recorded):
         return
-    async with ctx.db.write(changes_answers=False) as tx:
+    async with ctx.db.write() as tx:
         if await tx.scalar(recorded):
             return
         await tx.execute(insert(nights), {"night": night})
@@ -54,7 +54,7 @@ async def run_night(ctx: Context, attempt: Attempt) -> NightReport:
         await refresh_many(ctx, attempt, await downloaded_symbols(ctx), report, share=0.5)
     await fetch_reports(ctx, attempt, report.reports, share=0.2)
 
-    async with ctx.db.write(changes_answers=False) as tx:
+    async with ctx.db.write() as tx:
         training = await queue_training(tx, delay=0)
         await queue_factors(ctx, tx, None)
     ctx.jobs_changed.send()

@@ -3,15 +3,16 @@
 from collections.abc import AsyncIterator, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import numpy as np
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from app.db.database import AnyRow
-from app.db.tables import packed_series, tickers
+from app.db.tables import packed_series, staged_series, tickers
 from app.schemas.tickers import Source
+from app.services.callers import stop_if_caller_left
 from app.services.context import Context
 from tickcone.errors import NotFound
 from tickcone.packing import pack, unpack
@@ -20,9 +21,16 @@ from tickcone.prices.reports import Report, next_report
 from tickcone.prices.series import PriceSeries
 
 _KINDS: tuple[Literal["dividend"], Literal["split"]] = ("dividend", "split")
-_WITH_ARRAYS = select(tickers, packed_series.c.arrays, packed_series.c.reports).join(
-    packed_series, packed_series.c.ticker == tickers.c.ticker
+IS_STAGED = (staged_series.c.ticker == tickers.c.ticker) & (
+    staged_series.c.import_id == tickers.c.staged_in
 )
+_WITH_ARRAYS = (
+    select(tickers, packed_series.c.reports)
+    .add_columns(func.coalesce(staged_series.c.arrays, packed_series.c.arrays).label("arrays"))
+    .join_from(tickers, packed_series, packed_series.c.ticker == tickers.c.ticker)
+    .outerjoin(staged_series, IS_STAGED)
+)
+_EVERY_ROW = select(tickers).order_by(tickers.c.ticker)
 _BATCH = 20
 
 
@@ -42,11 +50,22 @@ def unknown_ticker(symbol: str) -> NotFound:
 
 async def ticker_rows(ctx: Context, symbols: Sequence[str] = ()) -> Sequence[AnyRow]:
     """Rows of `tickers` by symbol: all of them, or the given ones, which must exist."""
-    query = select(tickers).order_by(tickers.c.ticker)
-    rows = await ctx.db.rows(query.where(tickers.c.ticker.in_(symbols)) if symbols else query)
+    if not symbols:
+        return await _every_row(ctx)
+    rows = await ctx.db.rows(_EVERY_ROW.where(tickers.c.ticker.in_(symbols)))
     if missing := set(symbols) - {row.ticker for row in rows}:
         raise unknown_ticker(min(missing))
     return rows
+
+
+async def _every_row(ctx: Context) -> Sequence[AnyRow]:
+    """One list for all callers, since there may be many and each row takes a kilobyte."""
+    revision = await ctx.db.revision()
+    as_of, rows = ctx.recall("tickers") or (None, ())
+    if as_of != revision:
+        rows = tuple(await ctx.db.shared_rows(_EVERY_ROW))
+        ctx.remember("tickers", (revision, rows), 1000 * len(rows))
+    return cast(Sequence[AnyRow], rows)
 
 
 async def load_series(ctx: Context, symbol: str, *, keep: bool = True) -> Series:
@@ -60,19 +79,28 @@ async def each_series(
     ctx: Context, rows: Sequence[AnyRow], *, keep: bool = True
 ) -> AsyncIterator[Series]:
     """The series of these `ticker_rows`, a few in memory at a time, less any deleted meanwhile."""
+    async for batch in series_batches(ctx, rows, keep=keep):
+        for series in batch:
+            yield series
+
+
+async def series_batches(
+    ctx: Context, rows: Sequence[AnyRow], *, keep: bool = True
+) -> AsyncIterator[list[Series]]:
     for first in range(0, len(rows), _BATCH):
+        stop_if_caller_left()
         batch = rows[first : first + _BATCH]
         found = {row.ticker: ctx.recall(("series", row.ticker, row.version)) for row in batch}
         if wanted := [symbol for symbol, series in found.items() if series is None]:
-            for row in await ctx.db.rows(_WITH_ARRAYS.where(tickers.c.ticker.in_(wanted))):
+            query = _WITH_ARRAYS.where(tickers.c.ticker.in_(wanted))
+            for row in await ctx.db.rows(query, versioned=True):
                 found[row.ticker] = _from_row(row)
                 # A sweep of a large watchlist would only push out what is worth keeping.
                 if keep and len(rows) <= 5 * _BATCH:
                     key = ("series", row.ticker, row.version)
                     size = len(row.arrays) + 250 * len(row.reports or ()) + 2000
                     ctx.remember(key, found[row.ticker], size)
-        for series in filter(None, found.values()):
-            yield series
+        yield list(filter(None, found.values()))
 
 
 async def read_for_update(tx: AsyncConnection, symbol: str) -> Series | None:
@@ -104,18 +132,20 @@ def next_report_cell(reports: Sequence[Report], last_date: date) -> dict[str, An
     return coming._asdict() if coming else None
 
 
-def _from_row(row: AnyRow) -> Series:
-    arrays = unpack(row.arrays)
+def unpack_series(packed: bytes) -> tuple[Bars, list[Action]]:
+    arrays = unpack(packed)
     table, (days, kinds, values) = arrays["bars"], arrays["actions"].T
     table.flags.writeable = False  # It is shared through the cache.
     bars = Bars(table[0].astype("datetime64[D]"), *table[1:])
     names = [_KINDS[int(kind)] for kind in kinds]
-    actions = list(map(Action, days.astype("datetime64[D]").tolist(), names, values.tolist()))
+    return bars, list(map(Action, days.astype("datetime64[D]").tolist(), names, values.tolist()))
+
+
+def _from_row(row: AnyRow) -> Series:
     return Series(
         row.ticker,
         row.calendar,
-        bars,
-        actions,
+        *unpack_series(row.arrays),
         row.source,
         row.name,
         row.currency,

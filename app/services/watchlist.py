@@ -5,22 +5,17 @@ from datetime import date, datetime
 from math import isfinite
 
 import numpy as np
-from sqlalchemy import delete, select
 
 from app.db.database import AnyRow
-from app.db.tables import jobs, metadata, tickers
 from app.providers.table import PROVIDERS
 from app.schemas.common import WatchlistQuery
 from app.schemas.jobs import Job
 from app.schemas.tickers import SymbolList, Ticker, Watchlist
 from app.services.context import Context
-from app.services.forecasting.backtest_reports import forget_scores
-from app.services.forecasting.registry import drop_orphans
-from app.services.jobs.queue import cancellation, submit
-from app.services.prices.store import queue_training
-from app.services.series import ticker_rows, unknown_ticker
-from tickcone import limits
-from tickcone.errors import BadInput, TooLarge
+from app.services.jobs.queue import submit
+from app.services.prices.store import check_room_for
+from app.services.series import ticker_rows
+from tickcone.errors import BadInput
 from tickcone.prices.calendars import as_moment, calendar_named
 from tickcone.prices.symbols import is_simulated
 
@@ -73,19 +68,5 @@ async def add_tickers(ctx: Context, listed: SymbolList | bytes) -> Job:
         symbols = listed.symbols
     if not symbols:
         raise BadInput("The list holds no symbol. Give one a line, or separate them with commas.")
-    if len({row.ticker for row in await ticker_rows(ctx)} | set(symbols)) > limits.SYMBOLS:
-        raise TooLarge(f"The watchlist holds at most {limits.SYMBOLS:,} tickers. Remove some.")
+    await check_room_for(ctx, symbols)
     return await submit(ctx, "add", {"symbols": symbols, "skipped": skipped})
-
-
-async def remove_ticker(ctx: Context, symbol: str) -> None:
-    async with ctx.db.write() as tx:
-        if not await tx.scalar(select(tickers.c.ticker).filter_by(ticker=symbol)):
-            raise unknown_ticker(symbol)
-        await tx.execute(cancellation(jobs.c.ticker == symbol))
-        for table in metadata.tables.values():
-            if "ticker" in table.c and table is not jobs:
-                await tx.execute(delete(table).filter_by(ticker=symbol))
-        await drop_orphans(tx)
-        await forget_scores(tx, symbol)
-        await queue_training(tx)

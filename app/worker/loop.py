@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager, suppress
 import structlog
 from pydantic import BaseModel
 
-from app.db.database import DatabaseAway
+from app.db.faults import DatabaseAway, DatabaseUnusable
 from app.schemas.jobs import JobKind
 from app.schemas.model_names import ON_DEMAND
 from app.services.compute.processes import ComputeDied
@@ -104,11 +104,14 @@ async def _work(ctx: Context, attempt: Attempt) -> None:
         try:
             result = await HANDLERS[attempt.kind](ctx, attempt)
             if not attempt.concluded:
-                async with ctx.db.write(changes_answers=False) as tx:
+                async with ctx.db.write() as tx:
                     await attempt.succeed(tx, result)
             log.info("Job succeeded")
         except Superseded:
             raise
+        except DatabaseUnusable as error:
+            log.error("The database refused this job", cause=str(error))
+            await attempt.fail(ctx, str(error))
         except DatabaseAway as error:
             log.warning("The database failed this job", cause=str(error))
             await attempt.hand_back(ctx, counts=not await _outlast_outage(ctx))

@@ -1,15 +1,16 @@
-"""The worker's clock: the nightly run, and a sign of life."""
+"""The worker's clock: the nightly run, a sign of life, and tidying up after crashed imports."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from datetime import UTC
+from datetime import UTC, datetime
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
-from app.db.database import DatabaseAway
+from app.db.faults import DatabaseAway
 from app.services.context import Context
 from app.services.monitoring import REPORT_IN_SECONDS, report_in
 from app.services.nightly import queue_due_night
+from app.services.prices.staging import clear_after_crashes
 
 
 @asynccontextmanager
@@ -24,10 +25,17 @@ async def keeping_schedule(ctx: Context) -> AsyncIterator[None]:
             await report_in(ctx)
             await queue_due_night(ctx)
 
+    async def tidy() -> None:
+        with suppress(DatabaseAway):
+            await clear_after_crashes(ctx)
+
     await tick()
     scheduler = AsyncIOScheduler(timezone=UTC)
     scheduler.add_job(
         tick, "interval", seconds=REPORT_IN_SECONDS, coalesce=True, misfire_grace_time=None
+    )
+    scheduler.add_job(
+        tidy, "interval", minutes=1, next_run_time=datetime.now(UTC), misfire_grace_time=None
     )
     scheduler.start()
     try:

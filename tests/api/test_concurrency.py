@@ -38,11 +38,8 @@ def test_twenty_clients_get_no_500_and_no_stale_answer(start, database_url, yaho
                 path = f"/tickers/{chance.choice('AB')}"
                 call(*chance.choice([("DELETE", path), ("POST", f"{path}/refresh")]))
                 call("POST", f"{path}/prices", content=file)
-                call(
-                    "GET",
-                    chance.choice([f"{path}/trend", f"{path}/forecast", "/forecast", "/briefing"]),
-                    params={"wait": 0},
-                )
+                forecasts = [f"{path}/forecast?wait=0", "/forecast?wait=0"]
+                call("GET", chance.choice([f"{path}/trend", *forecasts, "/briefing"]))
                 if (prices := call("GET", f"{path}/prices")).is_success:
                     assert len(prices.json()["prices"]) == 300
                 # Every client adds its own days to one ticker, and must see them at once.

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from sklearn.metrics import mean_pinball_loss
 
-from tickcone.evaluation.scoring import Losses, compare, pinball, record_scores
+from tickcone.evaluation.record import record_scores, sums_of
+from tickcone.evaluation.scoring import Losses, compare, pinball
 from tickcone.models.distribution import AT_LEVELS, LEVELS, NORMAL
 
 
@@ -59,13 +60,19 @@ def test_a_ticker_with_large_losses_counts_once():
     assert compare([calm, wild], 1).ratio == pytest.approx(1)
 
 
+def scored(origins, horizon, outcome, *quantiles):
+    return record_scores(
+        origins, horizon, sums_of(np.ones(len(outcome), bool), outcome, *quantiles)
+    )
+
+
 @pytest.mark.parametrize("dates", [30, 400])
 def test_the_record_s_coverage_interval_holds_the_true_share(dates):
     rng, held = np.random.default_rng(0), 0
     quantiles = np.tile(NORMAL[AT_LEVELS], (8 * dates, 1))
     for _ in range(100):
         outcome = shared_overlapping_noise(rng, dates, 8, 5).ravel()
-        scores = record_scores(np.tile(days(dates), 8), 5, outcome, quantiles, 2 * quantiles)
+        scores = scored(np.tile(days(dates), 8), 5, outcome, quantiles, 2 * quantiles)
         held += scores.cover80_interval[0] <= 0.8 <= scores.cover80_interval[1]
     assert held >= 90
     if dates == 400:
@@ -75,13 +82,13 @@ def test_the_record_s_coverage_interval_holds_the_true_share(dates):
 
 def test_a_record_counts_the_outcomes_in_each_band():
     quantiles = np.tile(NORMAL[AT_LEVELS], (5, 1))
-    scores = record_scores(days(5), 1, np.array([0, 1, -1.5, 1.8, 3]), quantiles, quantiles)
+    scores = scored(days(5), 1, np.array([0, 1, -1.5, 1.8, 3]), quantiles, quantiles)
     assert astuple(scores)[:5] == (5, 0.2, 0.4, 0.6, 0.8)
     assert (scores.loss_vs_baseline, scores.verdict) == (1, "too_little_data")
 
 
 def test_one_hit_is_no_certainty_and_an_empty_record_has_no_figures():
-    one = record_scores(days(1), 10, np.zeros(1), NORMAL[AT_LEVELS][None], NORMAL[AT_LEVELS][None])
+    one = scored(days(1), 10, np.zeros(1), NORMAL[AT_LEVELS][None], NORMAL[AT_LEVELS][None])
     assert one.cover80_interval[0] < 0.3
-    none = record_scores(days(0), 10, np.zeros(0), np.zeros((0, 9)), np.zeros((0, 9)))
+    none = scored(days(0), 10, np.zeros(0), np.zeros((0, 9)), np.zeros((0, 9)))
     assert astuple(none) == (0, *[None] * 8, "too_little_data")

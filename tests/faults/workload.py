@@ -7,7 +7,7 @@ import httpx
 import numpy as np
 from sqlalchemy import text
 
-from app.db.database import DatabaseAway
+from app.db.faults import DatabaseAway
 from app.services.context import open_context
 from app.services.jobs.queue import enqueue
 from app.settings import Settings
@@ -30,7 +30,7 @@ def queue_night(database_url, number):
     """A nightly job now, for a server whose clock can't be moved."""
 
     async def queue(ctx):
-        async with ctx.db.write(changes_answers=False) as tx:
+        async with ctx.db.write() as tx:
             night = date(2000, 1, 1) + timedelta(number)
             return await enqueue(tx, "nightly", {"night": night.isoformat()})
 

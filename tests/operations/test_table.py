@@ -1,5 +1,6 @@
 """Declarations name their parts as text, which mypy can't check."""
 
+from collections.abc import AsyncIterator
 from pkgutil import resolve_name
 from typing import get_args, get_type_hints
 
@@ -36,8 +37,11 @@ def test_the_service_takes_and_gives_what_is_declared(operation):
     assert [hints[name] for name in positional] == list(filter(None, declared))
 
     answer = hints["return"]
+    whole_or_paged = (operation.report_model, AsyncIterator[operation.report_model])
     if operation.kind is Kind.FORECAST:
-        assert get_args(answer)[0] in (operation.report_model, operation.report_model | Job)
+        assert get_args(answer)[0] in (*whole_or_paged, operation.report_model | Job)
+    elif operation.kind is Kind.READ:
+        assert answer in whole_or_paged
     elif operation.kind is Kind.JOB:
         assert answer is Job
     else:

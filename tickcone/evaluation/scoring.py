@@ -38,20 +38,6 @@ class Comparison:
     verdict: Verdict
 
 
-@dataclass(frozen=True)
-class RecordScores:
-    count: int
-    cover50: float | None = None
-    cover80: float | None = None
-    cover90: float | None = None
-    cover95: float | None = None
-    cover80_interval: Interval | None = None
-    cover95_interval: Interval | None = None
-    loss_vs_baseline: float | None = None
-    loss_interval: Interval | None = None
-    verdict: Verdict = "too_little_data"
-
-
 def pinball(outcome: Floats, quantiles: Floats) -> Floats:
     """The loss of each row, averaged over the levels on the last axis of `quantiles`."""
     miss = outcome[..., None] - quantiles
@@ -83,7 +69,7 @@ def compare(groups: Sequence[Losses], horizon: int) -> Comparison:
     if not log_ratios:
         return Comparison(None, None, "too_little_data")
     centre = float(np.mean(log_ratios))
-    margin = _margin(np.concatenate(days), np.concatenate(errors) / len(errors), horizon)
+    margin = margin_of(np.concatenate(days), np.concatenate(errors) / len(errors), horizon)
     if margin is None:
         return Comparison(math.exp(centre), None, "too_little_data")
     margin = max(margin, ROUNDING)
@@ -92,30 +78,7 @@ def compare(groups: Sequence[Losses], horizon: int) -> Comparison:
     return Comparison(math.exp(centre), (low, high), verdict)
 
 
-def record_scores(
-    origin_days: Days, horizon: int, outcome: Floats, quantiles: Floats, baseline_quantiles: Floats
-) -> RecordScores:
-    """Grades published forecasts of one horizon: flat rows of any tickers, in log returns."""
-    if not len(outcome):
-        return RecordScores(0)
-    held = {percent: covered(outcome, quantiles, percent) for percent in (50, 80, 90, 95)}
-    losses = Losses(origin_days, pinball(outcome, quantiles), pinball(outcome, baseline_quantiles))
-    comparison = compare([losses], horizon)
-    return RecordScores(
-        count=len(outcome),
-        cover50=float(held[50].mean()),
-        cover80=float(held[80].mean()),
-        cover90=float(held[90].mean()),
-        cover95=float(held[95].mean()),
-        cover80_interval=_share_interval(origin_days, held[80], horizon),
-        cover95_interval=_share_interval(origin_days, held[95], horizon),
-        loss_vs_baseline=comparison.ratio,
-        loss_interval=comparison.interval,
-        verdict=comparison.verdict,
-    )
-
-
-def _margin(days: Days, errors: Floats, horizon: int) -> float | None:
+def margin_of(days: Days, errors: Floats, horizon: int) -> float | None:
     """The 95% margin of an estimate that is off by the sum of `errors`; None on too few dates."""
     from scipy.special import stdtrit
 
@@ -126,16 +89,3 @@ def _margin(days: Days, errors: Floats, horizon: int) -> float | None:
         return None
     sums = np.add.reduceat(by_date, np.arange(blocks) * len(by_date) // blocks)
     return float(stdtrit(blocks - 1, 0.975) * math.sqrt(blocks) * sums.std(ddof=1))
-
-
-def _share_interval(days: Days, held: Mask, horizon: int) -> Interval:
-    """Wilson's interval, on the number of independent trials that the rows are worth."""
-    share, z = float(held.mean()), 1.96
-    if margin := _margin(days, (held - share) / len(held), horizon):
-        trials = min(share * (1 - share) * (z / margin) ** 2, len(held))
-    else:  # Dependence can't be measured, so assume the worst: all tickers move as one.
-        trials = max(len(np.unique(days)) / horizon, 1)
-    pull = z * z / trials
-    reach = math.sqrt(pull * share * (1 - share) + pull * pull / 4)
-    low, high = ((share + pull / 2 + side * reach) / (1 + pull) for side in (-1, 1))
-    return min(max(low, 0.0), share), max(min(high, 1.0), share)

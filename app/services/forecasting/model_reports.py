@@ -53,7 +53,9 @@ async def describe_model(ctx: Context, model_id: int, request: WatchlistQuery) -
         validation_loss_curve=_loss_curve(model.validator),
         validation=[
             TickerScores(ticker=validation.ticker, **vars(assessment))
-            for validation in await registry.stored_validations(ctx, model, request.tickers)
+            for validation in await registry.stored_validations(
+                ctx, model_id, request.tickers, with_forecasts=False
+            )
             for assessment in validation.assessments
         ],
         validation_series=series.points if series else None,

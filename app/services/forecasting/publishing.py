@@ -5,17 +5,18 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import func, insert, select
+from sqlalchemy import exists, insert, select
 
+from app.db.record_blocks import HORIZONS
 from app.db.tables import published, tickers
 from app.schemas.common import NO_WAITING
 from app.schemas.model_names import AUTO
 from app.services.context import Context
 from app.services.forecasting.choice import ahead, choose
 from app.services.forecasting.pool import scope_of
-from app.services.forecasting.serving import Served, models_for
-from app.services.forecasting.training import HORIZONS
-from app.services.series import Series, each_series, ticker_rows
+from app.services.forecasting.record_sums import update_sums
+from app.services.forecasting.serving import Served, each_served, models_for
+from app.services.series import Series
 from tickcone.errors import BadInput
 from tickcone.models.distribution import AT_LEVELS
 from tickcone.models.history import history_of
@@ -25,18 +26,14 @@ from tickcone.prices.calendars import as_moment
 
 async def publish(ctx: Context) -> int:
     """Forecasts each real ticker from its newest bar, unless that was done before."""
-    newest = select(published.c.ticker, func.max(published.c.origin)).group_by(published.c.ticker)
-    done = {row.ticker: row[1] for row in await ctx.db.rows(newest)}
-    rows = [
-        row
-        for row in await ticker_rows(ctx)
-        if scope_of(row.ticker) == "real" and done.get(row.ticker) != row.last_date
-    ]
+    is_done = (published.c.ticker == tickers.c.ticker) & (published.c.origin == tickers.c.last_date)
+    due = select(tickers).where(~exists().where(is_done)).order_by(tickers.c.ticker)
+    rows = [row for row in await ctx.db.rows(due) if scope_of(row.ticker) == "real"]
     served = await models_for(ctx, rows, AUTO, NO_WAITING)
     count = 0
-    async for series in each_series(ctx, rows, keep=False):
+    async for series, serving in each_served(ctx, rows, served, keep=False):
         try:
-            forecasts = await asyncio.to_thread(_forecasts, series, served[series.symbol])
+            forecasts = await asyncio.to_thread(_forecasts, series, serving)
         except BadInput:
             continue  # Too short to forecast; GET /forecast says so.
         stamp = await asyncio.to_thread(_stamp, series, ctx.now())
@@ -88,4 +85,5 @@ async def _add(ctx: Context, series: Series, rows: Sequence[dict[str, Any]]) -> 
         ):
             return 0
         await tx.execute(insert(published), [row | key for row in rows])
+        await update_sums(tx, series.symbol, series.last_date)
     return len(rows)

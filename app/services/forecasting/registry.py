@@ -7,7 +7,7 @@ from hashlib import sha256
 from typing import Any
 
 import numpy as np
-from sqlalchemy import ColumnElement, delete, insert, select
+from sqlalchemy import ColumnElement, delete, insert, null, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from app.db.database import AnyRow
@@ -120,8 +120,8 @@ async def market_for(ctx: Context, model: Fitted) -> tuple[Market, str]:
     """The market that the model reads, from its pool's newest bars, and that data's version."""
     if model.ticker:
         return NO_MARKET, ""
-    query = select(tickers).where(tickers.c.ticker.in_(model.pool)).order_by(tickers.c.ticker)
-    rows = await ctx.db.rows(query)
+    query = select(*tickers.c["ticker", "version"]).where(tickers.c.ticker.in_(model.pool))
+    rows = await ctx.db.rows(query.order_by(tickers.c.ticker))
     version = digest_of(rows)
     if not (market := ctx.recall(("market", version))):
         market = (await load_pool(ctx, rows)).market
@@ -130,15 +130,15 @@ async def market_for(ctx: Context, model: Fitted) -> tuple[Market, str]:
 
 
 async def stored_validations(
-    ctx: Context, model: Fitted, symbols: Sequence[str]
+    ctx: Context, model_id: int | None, symbols: Sequence[str], *, with_forecasts: bool = True
 ) -> list[Validation]:
-    query = select(validations).filter_by(model_id=model.id).order_by(validations.c.ticker)
+    ahead = validations.c.ahead if with_forecasts else null()
+    query = select(*validations.c["ticker", "version", "assessments"], ahead)
+    query = query.where(validations.c.model_id == model_id).order_by(validations.c.ticker)
     rows = await ctx.db.rows(query.where(validations.c.ticker.in_(symbols)) if symbols else query)
     return [
-        Validation(
-            row.ticker, row.version, [Assessment(**one) for one in row.assessments], row.ahead
-        )
-        for row in rows
+        Validation(ticker, version, [Assessment(**one) for one in assessments], days or [])
+        for ticker, version, assessments, days in rows
     ]
 
 

@@ -2,8 +2,9 @@
 
 import math
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import AsyncIterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from sqlalchemy import select, update
 
@@ -18,7 +19,7 @@ from app.services.forecasting import registry
 from app.services.forecasting.registry import Fitted, Validation, digest_of
 from app.services.forecasting.training import request_training, served_together
 from app.services.jobs.queue import get_job, wait_for
-from app.services.series import ticker_rows
+from app.services.series import Series, series_batches, ticker_rows
 from tickcone.models.market import NO_MARKET, Market
 from tickcone.models.table import DEFAULT, FORMAT, MODELS, RULES
 
@@ -30,7 +31,7 @@ class Served:
     model: Fitted | None = None
     market: Market = NO_MARKET
     market_version: str = ""
-    # What training worked out already, by symbol and version.
+    # What training worked out already, by symbol and version. `each_served` fills it.
     validations: dict[tuple[str, int], Validation] = field(default_factory=dict)
     reason: str | None = None
     pending: Job | None = None
@@ -50,11 +51,33 @@ async def models_for(
     served: dict[str, Served] = {}
     for group in served_together(DEFAULT.name, rows):
         symbols = [row.ticker for row in group]
-        served |= dict.fromkeys(symbols, await _default(ctx, symbols, deadline))
+        served |= dict.fromkeys(symbols, await _default(ctx, symbols[0], deadline))
     return served
 
 
-async def _default(ctx: Context, symbols: list[str], deadline: float) -> Served:
+async def each_served(
+    ctx: Context, rows: Sequence[AnyRow], served: Mapping[str, Served], *, keep: bool = True
+) -> AsyncIterator[tuple[Series, Served]]:
+    """`each_series`, with what training stored about each, which is too much to load at once."""
+    async for batch in series_batches(ctx, rows, keep=keep):
+        by_model = defaultdict(list)
+        for series in batch:
+            # What an older format stored came from an older recipe.
+            if (model := served[series.symbol].model) and model.format == FORMAT:
+                by_model[model.id].append(series.symbol)
+        validations = {
+            (one.ticker, one.version): one
+            for model_id, symbols in by_model.items()
+            for one in await registry.stored_validations(ctx, model_id, symbols)
+        }
+        for series in batch:
+            yield series, replace(served[series.symbol], validations=validations)
+
+
+async def _default(ctx: Context, symbol: str, deadline: float) -> Served:
+    # Without a look at the jobs, the answer stays cached while others come and go.
+    if model := await registry.newest(ctx, DEFAULT.name, symbol):
+        return await _with_market(ctx, model)
     while True:
         # In this order, a job that ends between the two queries is not missed.
         latest = await ctx.db.rows(
@@ -63,14 +86,14 @@ async def _default(ctx: Context, symbols: list[str], deadline: float) -> Served:
             .order_by(jobs.c.id.desc())
             .limit(10)
         )
-        if model := await registry.newest(ctx, DEFAULT.name, symbols[0]):
-            return await _with_evidence(ctx, model, symbols)
+        if model := await registry.newest(ctx, DEFAULT.name, symbol):
+            return await _with_market(ctx, model)
         if not (unfinished := [row.id for row in latest if row.state in UNFINISHED]):
-            return _without_model(await get_job(ctx, latest[0].id) if latest else None, symbols[0])
+            return _without_model(await get_job(ctx, latest[0].id) if latest else None, symbol)
         if not (
             job := await _start_now_and_wait(ctx, unfinished[-1], deadline - time.monotonic())
         ).ended:
-            return _without_model(job, symbols[0])
+            return _without_model(job, symbol)
 
 
 async def _finish_training(ctx: Context) -> None:
@@ -110,11 +133,7 @@ async def _on_demand(
     served: dict[str, Served] = {}
     for symbols, _ in groups:
         model = await registry.newest(ctx, kind, symbols[0])
-        found = (
-            await _with_evidence(ctx, model, symbols, job)
-            if model
-            else _without_model(job, symbols[0])
-        )
+        found = await _with_market(ctx, model, job) if model else _without_model(job, symbols[0])
         served |= dict.fromkeys(symbols, found)
     return served
 
@@ -128,16 +147,9 @@ async def _running_training(ctx: Context, wanted: TrainRequest) -> Job | None:
     return None
 
 
-async def _with_evidence(
-    ctx: Context, model: Fitted, symbols: list[str], job: Job | None = None
-) -> Served:
+async def _with_market(ctx: Context, model: Fitted, job: Job | None = None) -> Served:
     market = await registry.market_for(ctx, model)
-    # What an older format stored came from an older recipe.
-    stored = (
-        await registry.stored_validations(ctx, model, symbols) if model.format == FORMAT else []
-    )
-    validations = {(one.ticker, one.version): one for one in stored}
-    return Served(model, *market, validations, pending=job if job and not job.ended else None)
+    return Served(model, *market, pending=job if job and not job.ended else None)
 
 
 def _without_model(job: Job | None, symbol: str) -> Served:

@@ -6,6 +6,7 @@ from datetime import date
 from typing import Any, NamedTuple
 
 from app.db.database import AnyRow
+from app.db.record_blocks import HORIZONS
 from app.schemas.jobs import Job
 from app.schemas.model_names import ON_DEMAND
 from app.schemas.models import Trained, TrainingData, TrainRequest
@@ -23,8 +24,6 @@ from tickcone.models.history import History, choose_pool
 from tickcone.models.interface import FitOptions
 from tickcone.models.market import NO_MARKET
 from tickcone.models.table import FORMAT, MODELS
-
-HORIZONS = (1, 5, 10, 20)
 
 
 class _Outcome(NamedTuple):
@@ -148,7 +147,7 @@ async def _conclude(
     result = attempt.result_so_far = Trained(skipped=skipped)
     if must_train and skipped and not outcomes:
         raise BadInput(skipped[0].reason)
-    async with ctx.db.write(changes_answers=bool(outcomes)) as tx:
+    async with ctx.db.write() as tx:
         saved = [
             await registry.save(tx, attempt.job_id, revision, *outcome) for outcome in outcomes
         ]

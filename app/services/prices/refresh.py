@@ -21,6 +21,7 @@ from app.services.prices.store import (
     show_error,
     store,
 )
+from app.services.removal import refuse_to_bring_back
 from app.services.reports.requests import queue_reports
 from app.services.series import Series, load_series, read_for_update, ticker_rows
 from tickcone.errors import BadInput, Conflict, NotFound, ProviderError, TickconeError, Unavailable
@@ -45,7 +46,7 @@ async def run_add(ctx: Context, attempt: Attempt) -> RefreshReport:
     report = await refresh_many(ctx, attempt, symbols, RefreshReport(tickers=[], skipped=skipped))
     if all(outcome.state == "failed" for outcome in report.tickers):
         raise ProviderError(f"No symbol could be added. {report.tickers[0].error}")
-    async with ctx.db.write(changes_answers=False) as tx:
+    async with ctx.db.write() as tx:
         await queue_training(tx, delay=0)
         await queue_factors(ctx, tx, report.with_new_bars())
         await queue_reports(ctx, tx, report.with_new_bars())
@@ -57,11 +58,10 @@ async def refresh_many(
 ) -> RefreshReport:
     """Fills `report`. `share` is how much of the job's progress this accounts for."""
     attempt.result_so_far = report
-    tracked = {row.ticker for row in await ticker_rows(ctx)}
 
     async def refresh_one(symbol: str) -> RefreshOutcome:
         _refuse_simulated(symbol)
-        return await _refresh(ctx, attempt, symbol, RefreshQuery(), was_tracked=symbol in tracked)
+        return await _refresh(ctx, attempt, symbol, RefreshQuery())
 
     async for outcome in each_outcome(symbols, refresh_one):
         report.tickers.append(outcome)
@@ -93,14 +93,12 @@ def _refuse_simulated(symbol: str) -> None:
 
 
 async def _refresh(
-    ctx: Context, attempt: Attempt, symbol: str, request: RefreshQuery, *, was_tracked: bool = False
+    ctx: Context, attempt: Attempt, symbol: str, request: RefreshQuery
 ) -> RefreshOutcome:
     try:
         # A download runs outside any transaction, so another writer may get in first.
         for _ in range(5):
             stored = await _stored(ctx, symbol)
-            if not stored and was_tracked:
-                raise NotFound(f"{symbol} was removed while this job ran, so it stays removed.")
             provider = _provider_of(ctx, stored)
             if stored and stored.source == FROM_FILE and attempt.kind != "refresh":
                 note = f"It came from a file. Refresh it by itself to move it to {provider.title}."
@@ -140,6 +138,8 @@ async def _download_and_store(
         current = await read_for_update(tx, symbol)
         if (current and current.version) != (stored and stored.version):
             return None
+        if not stored:
+            await refuse_to_bring_back(tx, symbol, attempt.job_id)
         outcome.inserted, outcome.updated = await store(tx, stored, series)
         await show_error(tx, symbol, _held_at_the_end(series, outcome))
         await describe_listing(tx, symbol, download)

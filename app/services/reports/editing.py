@@ -2,11 +2,11 @@
 
 import asyncio
 from collections import defaultdict
+from contextlib import suppress
 from functools import partial
 
-from sqlalchemy import select
+from sqlalchemy.ext.asyncio import AsyncConnection
 
-from app.db.tables import tickers
 from app.schemas.common import PeriodQuery
 from app.schemas.report_changes import (
     ImportedReports,
@@ -20,6 +20,8 @@ from app.services.context import Context
 from app.services.prices.store import queue_training
 from app.services.reports.merging import with_file
 from app.services.reports.store import revise_reports, stored_reports
+from app.services.series import ticker_rows
+from tickcone.errors import NotFound
 from tickcone.files.report_dates import read_report_file
 from tickcone.prices.reports import distinct_reports
 from tickcone.prices.spellings import symbol_or_none
@@ -42,21 +44,21 @@ async def remove_reports(ctx: Context, symbol: str, request: PeriodQuery) -> Rem
 
 
 async def import_reports(ctx: Context, data: bytes, options: ReportImportOptions) -> ReportImport:
-    """One transaction: all of the file, or nothing."""
+    """The whole file is read first, so a bad one changes nothing."""
     file = await asyncio.to_thread(read_report_file, data, **options.model_dump())
     skipped = [SkippedLine(line=row.line, reason=row.reason) for row in file.skipped]
     answer = ReportImport(tickers=[], unknown=[], skipped=skipped)
-    async with ctx.db.write() as tx:
-        # The reader spells symbols the standard way, and a tracked one may be spelled another.
-        tracked = defaultdict(list)
-        for symbol in await tx.scalars(select(tickers.c.ticker)):
-            tracked[symbol_or_none(symbol)].append(symbol)
-        for name, rows in sorted(file.reports.items()):
-            given = distinct_reports(rows)
-            revision = partial(with_file, given=given, today=ctx.now().date())
-            if name not in tracked:
-                answer.unknown.append(name)
-            for symbol in tracked[name]:
+    # The reader spells symbols the standard way, and a tracked one may be spelled another.
+    tracked = defaultdict(list)
+    for row in await ticker_rows(ctx):
+        tracked[symbol_or_none(row.ticker)].append(row.ticker)
+
+    async def import_ticker(tx: AsyncConnection, name: str) -> None:
+        rows = file.reports[name]
+        given = distinct_reports(rows)
+        revision = partial(with_file, given=given, today=ctx.now().date())
+        for symbol in tracked[name]:
+            with suppress(NotFound):  # It was removed just now.
                 added, removed = await revise_reports(tx, symbol, revision)
                 answer.tickers.append(
                     ImportedReports(
@@ -67,6 +69,9 @@ async def import_reports(ctx: Context, data: bytes, options: ReportImportOptions
                         repeated=len(rows) - len(given),
                     )
                 )
-        if any(one.added or one.replaced for one in answer.tickers):
-            await queue_training(tx)
+                if added or removed:
+                    await queue_training(tx)
+
+    answer.unknown = sorted(file.reports.keys() - tracked.keys())
+    await ctx.db.write_each(sorted(file.reports.keys() & tracked.keys()), import_ticker)
     return answer

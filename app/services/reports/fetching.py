@@ -46,7 +46,7 @@ async def run_reports(ctx: Context, attempt: Attempt) -> ReportRefresh:
     attempt.result_so_far = result = ReportRefresh()
     await fetch_reports(ctx, attempt, result, **attempt.request)
     if result.changed:
-        async with ctx.db.write(changes_answers=False) as tx:
+        async with ctx.db.write() as tx:
             await queue_training(tx, delay=0)
     return result
 
@@ -205,14 +205,14 @@ class _Fetch:
             self.result.changed.append(symbol)
 
     async def _note(self, symbol: str, source: str, lookup: Lookup) -> None:
-        async with self.ctx.db.write(changes_answers=False) as tx:
+        async with self.ctx.db.write() as tx:
             await note_lookup(tx, symbol, source, lookup)
 
     async def _keep_training_waiting(self) -> None:
         """Otherwise it would start in a long stretch without changes, and again at the end."""
         is_queued = self.result.changed or self.attempt.kind == "nightly"
         if is_queued and time.monotonic() > self._training_put_off_at + LIST_TRAINING_DELAY / 5:
-            async with self.ctx.db.write(changes_answers=False) as tx:
+            async with self.ctx.db.write() as tx:
                 await queue_training(tx, LIST_TRAINING_DELAY)
             self._training_put_off_at = time.monotonic()
 

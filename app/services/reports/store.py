@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from sqlalchemy import Select, delete, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from app.db.tables import packed_series, reports, state, tickers
+from app.db.database import new_version
+from app.db.tables import packed_series, reports, tickers
 from app.services.context import Context
 from app.services.series import next_report_cell, pack_reports, unknown_ticker, unpack_reports
 from tickcone.prices.reports import Report
@@ -56,7 +57,7 @@ async def revise_reports(tx: AsyncConnection, symbol: str, revision: Revision) -
     if revised.changed:
         summary = {
             "next_report": next_report_cell(new, row.last_date),
-            "version": await tx.scalar(select(state.c.revision)),
+            "version": await new_version(tx),
         }
         for table, values in ((tickers, summary), (packed_series, {"reports": pack_reports(new)})):
             await tx.execute(update(table).filter_by(ticker=symbol), values)

@@ -17,11 +17,14 @@ export function address(path, params = {}) {
   return given.length ? `${path}?${new URLSearchParams(given)}` : path;
 }
 
-/** The successful response. It asks for the key as often as the server refuses it. */
+/**
+ * The successful response. It asks for the key as often as the server refuses it.
+ * `url` is taken from this page's folder, which behind a proxy may be a sub-path.
+ */
 export async function request(url, options = {}) {
   const key = storedKey();
   const headers = { ...options.headers, ...(key && { Authorization: `Bearer ${key}` }) };
-  const response = await fetch(url, { ...options, headers }).catch((error) => {
+  const response = await fetch(`.${url}`, { ...options, headers }).catch((error) => {
     options.signal?.throwIfAborted();
     throw new ApiError(`The server can't be reached (${error.message}). Is it still running?`);
   });

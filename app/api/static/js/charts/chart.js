@@ -13,7 +13,7 @@ function loadPlotly() {
       library = null;
       reject(new Error("The chart library could not be loaded. Is the server still running?"));
     };
-    const src = "/static/plotly/plotly.min.js";
+    const src = "static/plotly/plotly.min.js";
     document.head.append(el("script", { src, onload: () => resolve(window.Plotly), onerror }));
   });
   return library;
