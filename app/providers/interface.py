@@ -59,6 +59,10 @@ class PriceProvider(ABC):
         self._turn = asyncio.Lock()
         self._next_request_at = 0.0
 
+    def missing_setting(self) -> str | None:
+        """The variable that must be set before it can be asked, or None if it is configured."""
+        return None
+
     @abstractmethod
     def pace(self) -> Pace: ...
 
@@ -109,5 +113,7 @@ class PriceProvider(ABC):
                 f"TICKCONE_OFFLINE is set, so {self.title} was not asked. Unset it, or import a "
                 "file."
             )
+        if variable := self.missing_setting():
+            raise ProviderError(f"{self.title} needs {variable}. Set it, and start tickcone again.")
         await asyncio.sleep(max(0, self._next_request_at - time.monotonic()))
         self._next_request_at = time.monotonic() + self.pace().pause

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from datetime import date
 
-import httpx
 from sqlalchemy import delete, insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -12,7 +11,7 @@ from app.db.tables import observations, tickers
 from app.providers.filings import revenue_growth, trailing_earnings
 from app.providers.fred import SERIES, Fred
 from app.providers.sec import Company, Sec
-from app.providers.web import MAX_CONSECUTIVE_FAILURES
+from app.providers.web import MAX_CONSECUTIVE_FAILURES, open_client
 from app.schemas.factors import FactorRefresh, FactorRefreshQuery
 from app.schemas.jobs import Job
 from app.services.context import Context
@@ -42,7 +41,7 @@ async def refresh_factors(ctx: Context, attempt: Attempt) -> FactorRefresh:
     if settings.offline:
         raise ProviderError("TICKCONE_OFFLINE is set, so FRED and SEC are not asked. Unset it.")
     attempt.result_so_far = result = FactorRefresh()
-    async with await asyncio.to_thread(httpx.AsyncClient) as client:  # it reads certificates
+    async with open_client() as client:
         await _refresh_economy(ctx, attempt, Fred(client, settings.fred_url), result)
         if settings.sec_contact:
             try:

@@ -1,6 +1,5 @@
 """Fetches report dates: from each ticker's provider, and from SEC where that has no past ones."""
 
-import asyncio
 import random
 import time
 from collections.abc import Awaitable, Callable, Sequence
@@ -10,7 +9,6 @@ from datetime import date
 from functools import partial
 from zoneinfo import ZoneInfo
 
-import httpx
 from sqlalchemy import select
 
 from app.db.database import AnyRow
@@ -19,7 +17,7 @@ from app.providers import sec_reports
 from app.providers.interface import PriceProvider, RateLimited
 from app.providers.report_times import Exchange
 from app.providers.sec import Sec
-from app.providers.web import MAX_CONSECUTIVE_FAILURES
+from app.providers.web import MAX_CONSECUTIVE_FAILURES, open_client
 from app.schemas.report_changes import FetchedReports, ReportRefresh
 from app.schemas.tickers import FROM_FILE
 from app.services.context import Context
@@ -153,12 +151,12 @@ class _Fetch:
             return True
 
         try:
-            async with await asyncio.to_thread(httpx.AsyncClient) as client:  # reads certificates
+            async with open_client() as client:
                 sec = Sec(client, self.ctx.settings.sec_url, contact)
                 numbers = await sec.company_numbers()
                 wanted = [row for row in rows if row.ticker in due]
                 await self._each(sec_reports.SOURCE, "SEC", wanted, ask)
-        except (ProviderError, ImportError) as error:  # The second is httpx's, for a SOCKS proxy.
+        except ProviderError as error:
             self.result.stopped.append(f"SEC was asked about no company: {error}")
 
     async def _each(
