@@ -37,6 +37,9 @@ def fill(api, yahoo):
     answers["POST /tickers/{sym}/refresh"] = api.job("/tickers/ACME/refresh")
     answers["POST /tickers"] = api.job("/tickers", {"symbols": ["BOLT"]})
     answers["POST /tickers/{sym}/prices"] = api.upload("CORN", listed["CORN"][:-2])
+    answers["DELETE /tickers/{sym}/prices"] = ok(
+        api.delete("/tickers/CORN/prices?start=2024-06-25&end=2024-06-26")
+    )
     answers["POST /prices"] = ok(
         api.post("/prices", content=as_csv(listed["CORN"][:-1], Ticker="CORN"))
     )

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from app.cli.base import Invocation
-from tickcone.errors import BadInput, TickconeError
+from tickcone.errors import BadInput, Conflict, TickconeError
 from tickcone.files.paths import SUFFIXES, price_files, read_bytes
 
 if TYPE_CHECKING:
@@ -123,16 +123,25 @@ async def _import_each(
     from app.schemas.prices import ImportReport
     from app.services.prices.imports import import_prices
 
-    total = ImportReport(tickers=[], skipped=[])
+    total, done, conflicts = ImportReport(tickers=[], skipped=[]), 0, {}
     with progress_bars() as bars:
-        for done, path in enumerate(bars.track(paths, description="Importing")):
+        for path in bars.track(paths, description="Importing"):
             try:
                 report = await import_prices(ctx, read_bytes(path), options, if_unnamed=path.stem)
+            except Conflict as error:  # The rest go on, so that all conflicts are named at once.
+                conflicts[path.name] = f"{path.name}: {error}"
+                continue
             except TickconeError as error:
                 before = f" The {done} files before it were imported." if done else ""
+                before += f" Not imported either: {', '.join(conflicts)}." if conflicts else ""
                 raise type(error)(f"{path.name}: {error}{before}") from error
             total.tickers += report.tickers
             total.skipped += report.skipped
+            total.conflicts += report.conflicts
+            done += 1
+    if conflicts:
+        others = [f"The other {done} files were imported."] if done else []
+        raise Conflict(" ".join([*conflicts.values(), *others]))
     return total
 
 

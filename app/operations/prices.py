@@ -1,4 +1,4 @@
-"""Reading and importing bars."""
+"""Reading, importing and removing bars."""
 
 from app.operations.declaration import Kind, Operation
 
@@ -12,6 +12,17 @@ OPERATIONS = [
         report="app.schemas.prices:Prices",
         errors=(404,),
         command="prices",
+    ),
+    Operation(
+        "remove_prices",
+        "DELETE /tickers/{sym}/prices",
+        "Remove the bars of a period",
+        service="app.services.prices.removal:remove_prices",
+        request="app.schemas.prices:RemovePrices",
+        report="app.schemas.prices:RemovedPrices",
+        kind=Kind.PLAIN,
+        errors=(404, 409, 413),
+        command="remove-prices",
     ),
     Operation(
         "get_actions",

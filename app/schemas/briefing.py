@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from app.schemas.common import Report, Table, tabulate
 
 # Most important first.
-Kind = Literal["failed", "outside_band", "split", "volatility", "trend_flip", "stale"]
+Kind = Literal["failed", "outside_band", "gap", "split", "volatility", "trend_flip", "stale"]
 
 
 class Item(BaseModel):

@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 
 from app.schemas.common import PeriodQuery, Query, Report, Table, tabulate
 from app.schemas.terminal import about, left_out
-from app.schemas.tickers import SkippedLine
+from app.schemas.tickers import SkippedLine, SkippedTicker
 
 DateOrderOption = Annotated[
     Literal["dmy", "mdy", "ymd"] | None, Field(description="Settles dates such as 01/02/2024")
@@ -22,8 +22,22 @@ EncodingOption = Annotated[
 
 class PriceQuery(PeriodQuery):
     total_return: bool = Field(
-        False, description="Scale earlier prices as if each dividend had been reinvested"
+        False, description="Scale earlier prices as if each payout had been reinvested"
     )
+
+
+class RemovePrices(PeriodQuery):
+    start: date = Field(description="The first date, inclusive")
+    end: date = Field(description="The last date, inclusive")
+
+
+class RemovedPrices(Report):
+    ticker: str
+    removed: int
+    bars: int = Field(description="How many are left")
+
+    def table(self) -> Table:
+        return tabulate(RemovedPrices, [self])
 
 
 # A plain dict, because thousands of models would cost ten times as much to build.
@@ -32,7 +46,7 @@ class Price(TypedDict):
     open: float | None
     high: float | None
     low: float | None
-    close: float
+    close: float | None
     volume: int | None
 
 
@@ -40,6 +54,7 @@ class Prices(Report):
     ticker: str
     currency: str | None
     prices: list[Price]
+    note: str | None = Field(None, description="Why total-return prices are null, if any are")
 
     def table(self) -> Table:
         rows = ((self.ticker, *price.values()) for price in self.prices)
@@ -48,11 +63,16 @@ class Prices(Report):
     def terminal_table(self) -> Table:
         return self.table().only("date open high low close volume")
 
+    def remarks(self) -> Iterable[str]:
+        return filter(None, [self.note])
+
 
 class CorporateAction(BaseModel):
     date: date
     kind: Literal["split", "dividend"]
-    value: float = Field(description="New shares per old one, or the split-adjusted amount a share")
+    value: float = Field(
+        description="New shares per old one, or all that a share was paid, adjusted for splits"
+    )
 
 
 class CorporateActions(Report):
@@ -66,6 +86,9 @@ class CorporateActions(Report):
 
 class ImportOptions(Query):
     replace: bool = Field(False, description="Overwrite stored closes that the file contradicts")
+    skip_conflicts: bool = Field(
+        False, description="Of many tickers, leave out those that conflict with stored prices"
+    )
     screen: bool = Field(True, description="Hold back bad prints and mend unit flips")
     date_order: DateOrderOption = None
     decimal: Literal["point", "comma"] | None = Field(
@@ -97,6 +120,7 @@ class Imported(Report):
 class ImportReport(Report):
     tickers: list[Imported]
     skipped: list[SkippedLine] = Field(description="Rows that belong to no imported ticker")
+    conflicts: list[SkippedTicker] = Field([], description="What `skip_conflicts` left out")
 
     def table(self) -> Table:
         rows = [(one.ticker, one.inserted, one.updated, len(one.skipped)) for one in self.tickers]
@@ -104,5 +128,7 @@ class ImportReport(Report):
 
     def remarks(self) -> Iterable[str]:
         yield from left_out(self.skipped)
+        for one in self.conflicts:
+            yield f"{one.ticker} was skipped. {one.reason}"
         for imported in self.tickers:
             yield from imported.remarks()

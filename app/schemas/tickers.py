@@ -21,9 +21,11 @@ FROM_EQUATION = "simulated"
 class Ticker(Report):
     ticker: str
     name: str | None
-    currency: str | None = Field(description="The quoted unit; GBp, ZAc and ILA are hundredths")
+    currency: str | None = Field(
+        description="The quoted unit; GBp, ZAc and ILA are hundredths, KWF thousandths"
+    )
     source: Source
-    calendar: str = Field(description="The exchange's code, or 24/5 or 24/7")
+    calendar: str = Field(description="The exchange's code, or 24/5, 24/7 or SUN-THU")
     bars: int
     first_date: date
     last_date: date

@@ -19,7 +19,9 @@ class Quarter(BaseModel):
     r2: float | None
     direction: Literal["rising", "falling", "flat"]
     change: float | None = Field(description="The return from the previous quarter's last close")
-    total_return: float | None = Field(description="The same with dividends reinvested")
+    total_return: float | None = Field(
+        description="The same with payouts reinvested; null where those are not known"
+    )
     beyond_noise: bool = Field(description="Steeper than 95% of random walks of its volatility")
     partial: bool = Field(description="The data doesn't span the quarter")
 

@@ -23,6 +23,7 @@ from app.services.watchlist import is_stale, this_hour
 from tickcone.arrays import Vector
 from tickcone.errors import BadInput
 from tickcone.models.history import history_of
+from tickcone.models.usable import pause_just_ended
 from tickcone.stats.quarters import quarters_of
 from tickcone.stats.trend import quarter_openings
 
@@ -85,6 +86,8 @@ def _troubles(row: AnyRow, now: datetime) -> Iterator[_News]:
 
 
 def _moves(series: Series, served: Served, band: list[float] | None) -> Iterator[_News]:
+    if pause := pause_just_ended(series):
+        yield _gap(series, *pause)
     if len(recent := series.bars[-_USUAL - _RECENT - 2 :].since_last_hole()) < 2:
         return
     yesterday, today = series.bars.date[-2:].tolist()
@@ -94,9 +97,17 @@ def _moves(series: Series, served: Served, band: list[float] | None) -> Iterator
             text = f"{series.symbol} split {ratio} on {action.date}; earlier prices were adjusted."
             yield _News("split", text)
     yield from _trend_flip(series)
-    if (recent.close > 0).all():
+    if not pause and (recent.close > 0).all():
         yield from _volatility_shift(series.symbol, recent.close)
         yield from _move_outside_band(series, served, band)
+
+
+def _gap(series: Series, missed: int, since: np.datetime64) -> _News:
+    before, now = series.bars.close[-2:]
+    days = "1 trading day" if missed == 1 else f"{missed:,} trading days"
+    moved = f", {now / before - 1:+.1%} since {since}" if before > 0 else ""
+    text = f"{series.symbol} has a price again after a gap of {days}: {now:g} on {series.last_date}"
+    return _News("gap", f"{text}{moved}.", missed)
 
 
 def _move_outside_band(series: Series, served: Served, band: list[float] | None) -> Iterator[_News]:

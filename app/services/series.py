@@ -1,7 +1,7 @@
 """A ticker's stored bars, as arrays."""
 
-from collections.abc import AsyncIterator, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import KW_ONLY, dataclass, field
 from datetime import date
 from typing import Any, Literal, cast
 
@@ -11,12 +11,15 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from app.db.database import AnyRow
 from app.db.tables import packed_series, staged_series, tickers
-from app.schemas.tickers import Source
+from app.schemas.tickers import FROM_FILE, Source
 from app.services.callers import stop_if_caller_left
 from app.services.context import Context
+from tickcone.arrays import Matrix, NamedArrays
 from tickcone.errors import NotFound
 from tickcone.packing import pack, unpack
 from tickcone.prices.bars import Action, Bars
+from tickcone.prices.payouts import presumed_known
+from tickcone.prices.periods import Periods
 from tickcone.prices.reports import Report, next_report
 from tickcone.prices.series import PriceSeries
 
@@ -42,6 +45,9 @@ class Series(PriceSeries):
     name: str | None
     currency: str | None
     version: int = 0
+    _: KW_ONLY
+    payouts_presumed: bool = False  # 0.1.0 didn't record `payouts_known`.
+    removed: Bars = field(default_factory=Bars.empty)  # by the user
 
 
 def unknown_ticker(symbol: str) -> NotFound:
@@ -108,14 +114,17 @@ async def read_for_update(tx: AsyncConnection, symbol: str) -> Series | None:
     return _from_row(row) if row else None
 
 
-def pack_series(bars: Bars, actions: Iterable[Action]) -> bytes:
-    events = [(np.datetime64(a.date).astype(int), _KINDS.index(a.kind), a.value) for a in actions]
-    return pack(
-        {
-            "bars": np.vstack([bars.date.astype(np.int64), bars.values()]),
-            "actions": np.array(events, np.float64).reshape(-1, 3),
-        }
-    )
+def pack_series(series: Series) -> bytes:
+    events = [
+        (np.datetime64(one.date).astype(int), _KINDS.index(one.kind), one.value)
+        for one in series.actions
+    ]
+    arrays = {"bars": _as_table(series.bars), "actions": np.array(events, float).reshape(-1, 3)}
+    if not series.payouts_presumed:
+        arrays["payouts_known"] = np.array(series.payouts_known.edges, np.int64)
+    if len(series.removed):
+        arrays["removed"] = _as_table(series.removed)
+    return pack(arrays)
 
 
 def pack_reports(reports: Sequence[Report]) -> list[tuple[Any, ...]]:
@@ -133,22 +142,43 @@ def next_report_cell(reports: Sequence[Report], last_date: date) -> dict[str, An
 
 
 def unpack_series(packed: bytes) -> tuple[Bars, list[Action]]:
-    arrays = unpack(packed)
-    table, (days, kinds, values) = arrays["bars"], arrays["actions"].T
+    return _bars_and_actions(unpack(packed))
+
+
+def _as_table(bars: Bars) -> Matrix:
+    return np.vstack([bars.date.astype(np.int64), bars.values()])
+
+
+def _as_bars(table: Matrix) -> Bars:
     table.flags.writeable = False  # It is shared through the cache.
-    bars = Bars(table[0].astype("datetime64[D]"), *table[1:])
+    return Bars(table[0].astype("datetime64[D]"), *table[1:])
+
+
+def _bars_and_actions(arrays: NamedArrays) -> tuple[Bars, list[Action]]:
+    days, kinds, values = arrays["actions"].T
     names = [_KINDS[int(kind)] for kind in kinds]
-    return bars, list(map(Action, days.astype("datetime64[D]").tolist(), names, values.tolist()))
+    actions = list(map(Action, days.astype("datetime64[D]").tolist(), names, values.tolist()))
+    return _as_bars(arrays["bars"]), actions
 
 
 def _from_row(row: AnyRow) -> Series:
+    arrays = unpack(row.arrays)
+    bars, actions = _bars_and_actions(arrays)
+    if presumed := "payouts_known" not in arrays:
+        known = presumed_known(bars, actions, row.currency, from_feed=row.source != FROM_FILE)
+    else:
+        known = Periods(tuple(arrays["payouts_known"].tolist()))
     return Series(
         row.ticker,
         row.calendar,
-        *unpack_series(row.arrays),
+        bars,
+        actions,
         row.source,
         row.name,
         row.currency,
         row.version,
         reports=unpack_reports(row.reports),
+        payouts_known=known,
+        payouts_presumed=presumed,
+        removed=_as_bars(arrays["removed"]) if "removed" in arrays else Bars.empty(),
     )

@@ -58,6 +58,8 @@ class Listing:
     name: str = "A company"
     splits: dict = field(default_factory=dict)
     dividends: dict = field(default_factory=dict)
+    capital_gains: dict = field(default_factory=dict, kw_only=True)
+    dividend_currency: str | None = field(default=None, kw_only=True)
     # Unix times of the current session's start and end, and of the latest quote. By default
     # the last bar's session, ended.
     session: tuple | None = None
@@ -89,9 +91,11 @@ class Listing:
         if quote["close"]:
             result["timestamp"] = stamps[rows].tolist()
             result["indicators"] = {"quote": [quote], "adjclose": [{"adjclose": quote["close"]}]}
+            paid_in = {"currency": self.dividend_currency} if self.dividend_currency else {}
             result["events"] = {
                 "splits": self._events(self.splits, "numerator", since, denominator=1),
-                "dividends": self._events(self.dividends, "amount", since),
+                "dividends": self._events(self.dividends, "amount", since, **paid_in),
+                "capitalGains": self._events(self.capital_gains, "amount", since),
             }
         return orjson.dumps({"chart": {"result": [result], "error": None}})
 

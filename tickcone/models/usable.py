@@ -5,6 +5,8 @@ import numpy as np
 from tickcone.arrays import Mask
 from tickcone.errors import BadInput
 from tickcone.prices.bars import Bars
+from tickcone.prices.calendars import PLAIN_WEEKS
+from tickcone.prices.gaps import sessions_missed
 from tickcone.prices.scaling import log_moves
 from tickcone.prices.series import PriceSeries
 
@@ -71,8 +73,7 @@ def pause_note(series: PriceSeries) -> str | None:
     traded, recent = bars.date[~untraded(bars)], bars.date[-MIN_BARS:][0]
     traded = traded[max(np.searchsorted(traded, recent, "right") - 1, 0) :]
     ends = np.append(traded, series.calendar.days_after(bars.date[-1], 1))
-    sessions = series.calendar.days_between(ends[0], ends[-1])
-    missed = np.searchsorted(sessions, ends[1:]) - np.searchsorted(sessions, ends[:-1], "right")
+    missed = sessions_missed(series.calendar, ends[:-1], ends[1:])
     if not len(pauses := np.flatnonzero(missed >= _NOTABLE_PAUSE)):
         return None
     last = pauses[-1]
@@ -81,6 +82,18 @@ def pause_note(series: PriceSeries) -> str | None:
         f"{series.symbol} has no trade on the {missed[last]} trading days after {ends[last]}"
         f"{often}. Those days are not counted as calm ones."
     )
+
+
+def pause_just_ended(series: PriceSeries) -> tuple[int, np.datetime64] | None:
+    """If the last bar's move took several days: how many had no trade, and the day before them."""
+    bars = series.bars
+    traded = bars.date[~untraded(bars)][-2:]
+    if len(traded) < 2 or traded[1] != bars.date[-1]:
+        return None
+    missed = int(sessions_missed(series.calendar, traded[:1], traded[1:])[0])
+    # A day or two may be an unchanged close, or a holiday that a plain week doesn't know.
+    is_sure = traded[0] == bars.date[-2] and series.calendar_name not in PLAIN_WEEKS
+    return (missed, traded[0]) if missed >= (1 if is_sure else _NOTABLE_PAUSE) else None
 
 
 def _is_yield(symbol: str, bars: Bars) -> bool:

@@ -5,6 +5,7 @@ import numpy as np
 from tickcone.arrays import Days, Indices
 from tickcone.prices.bars import Bars
 from tickcone.prices.calendars import Calendar, calendar_named
+from tickcone.prices.identity import resumes_elsewhere
 
 # Sessions. Old data is full of shorter gaps, which matter only while forecasts rest on them.
 _LONG, _LONG_IF_RECENT = 20, 5
@@ -30,8 +31,10 @@ def gap_notes(bars: Bars, stored: Bars, calendar_name: str) -> list[str]:
     longest = int(np.argmax(missed * notable))
     before, after = rows[longest] - 1, rows[longest]
     others = f", the longest of {count:,}" if count > 1 else ""
+    doubt = " If those are two securities, remove the earlier one's prices."
+    doubt *= resumes_elsewhere(bars[:after], bars[after:])
     return [
         f"There is a gap of {missed[longest]:,} trading days{others}: no price between "
         f"{bars.close[before]:g} on {bars.date[before]} and {bars.close[after]:g} on "
-        f"{bars.date[after]}."
+        f"{bars.date[after]}.{doubt}"
     ]

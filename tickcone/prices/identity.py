@@ -9,6 +9,7 @@ from tickcone.prices.scaling import log_moves
 from tickcone.prices.screening.moves import HUGE
 
 _FEWEST_SHARED = 5
+_ROUNDING = 5e-4
 _UNRELATED = 0.2  # the size of the ratio's moves, beside the prices' own
 _LONGEST_CLOSURE = np.timedelta64(10, "D")
 _NEIGHBOURS = 60
@@ -21,22 +22,23 @@ def ordinary_move(bars: Bars) -> float:
     return max(5 * _typical(log_moves(bars.close)), 0.02)
 
 
+def is_unrelated(overlap: Overlap) -> bool:
+    """The prices stand elsewhere and move otherwise. A split or another unit gives one factor."""
+    if len(overlap) < _FEWEST_SHARED or not overlap.disagrees.any():
+        return False
+    own = [_typical(log_moves(bars.close)) for bars in (overlap.stored, overlap.incoming)]
+    moves_otherwise = _typical(log_moves(overlap.ratio)) > max(_UNRELATED * sum(own) / 2, _ROUNDING)
+    return moves_otherwise and _typical(np.log(overlap.ratio)) > ordinary_move(overlap.stored)
+
+
 def would_splice_another(stored: Bars, incoming: Bars) -> bool:
     """Whether `incoming` overwrites a part of `stored` with prices that are plainly not its own.
 
-    They stand elsewhere and move otherwise, where a split or another unit gives one factor. Bars
-    that fit the stored ones around them better than those they replace are a correction.
+    Bars that fit the stored ones around them better than those they replace are a correction.
     """
-    overlap = Overlap.of(stored, incoming)
-    if len(overlap) < _FEWEST_SHARED or not overlap.disagrees.any():
+    if not is_unrelated(overlap := Overlap.of(stored, incoming)):
         return False
     old, new, noise = overlap.stored, overlap.incoming, ordinary_move(stored)
-    own = (_typical(log_moves(old.close)) + _typical(log_moves(new.close))) / 2
-    if (
-        _typical(np.log(overlap.ratio)) < noise
-        or _typical(log_moves(overlap.ratio)) <= _UNRELATED * own
-    ):
-        return False
     seams = (
         (stored.close[stored.date < old.date[0]][-1:], 0),
         (stored.close[stored.date > old.date[-1]][:1], -1),

@@ -10,7 +10,7 @@ from tickcone.prices.bars import Action, Bars
 from tickcone.prices.currencies import SUBUNIT_FACTORS, subunits_of
 from tickcone.prices.ex_days import ExDays
 from tickcone.prices.periods import Periods
-from tickcone.prices.reconcile import Overlap, dates_of, merged_actions
+from tickcone.prices.reconcile import dates_of
 
 # Log odds. Between minus and plus the first, neither reading is taken.
 UNDECIDED, CONVINCING = 1, 2
@@ -18,13 +18,6 @@ UNDECIDED, CONVINCING = 1, 2
 _NEGLIGIBLE, _TINY, _LARGE, _ABSURD = 0.0025, 0.001, 0.04, 0.3
 _LEAST_NOISE = 0.006  # A fund with a steady price may still pay out without falling.
 _FITS, _MISFITS = 4, 6  # standard deviations
-
-
-class Payouts(NamedTuple):
-    """Outside the `known` days something may have been paid that `actions` doesn't have right."""
-
-    actions: Sequence[Action]
-    known: Periods
 
 
 class Checked(NamedTuple):
@@ -127,29 +120,6 @@ def presumed_known(
     doubted: Mask = _believable(days, given, subunits_of(unit)) != given
     doubted |= not from_feed and odds_of_being_held(bars, dividends) > -CONVINCING
     return Periods.spanning(bars.date) - days.periods(doubted)
-
-
-def merged_payouts(stored: Payouts, incoming: Payouts, span: Bars) -> Payouts:
-    """`span` is the bars that came with `incoming`, whose word replaces what was in doubt."""
-    settled = (incoming.known - stored.known).holds(dates_of(stored.actions))
-    kept = [
-        one
-        for one, replaced in zip(stored.actions, settled, strict=True)
-        if one.kind == "split" or not replaced
-    ]
-    return Payouts(merged_actions(kept, incoming.actions, span), stored.known | incoming.known)
-
-
-def readjusted_days(overlap: Overlap, stored: Bars) -> Periods:
-    """Where new closes are adjusted otherwise than the stored ones, whose payouts no longer fit.
-
-    A few differing closes are corrections, and one large factor is a split or another unit.
-    """
-    factors = np.log(overlap.ratio)
-    if overlap.disagrees.sum() < 5 or np.ptp(factors) < 0.001 < 0.2 < abs(factors[0]):
-        return Periods()
-    replaced = Periods.spanning(overlap.stored.date).holds(stored.date)
-    return Periods.leading_to(stored.date, replaced | np.append(False, replaced[:-1]))
 
 
 def _told(dates: Days, text: str) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tickcone.arrays import Days, Indices, Mask
-from tickcone.prices.calendars import Calendar
+from tickcone.prices.calendars import calendar_named
 
 _LONGEST_CLOSURE = 12  # days
 
@@ -49,8 +49,9 @@ class Periods:
         unbroken: Mask = self._edges_passed(since) == self._edges_passed(days)
         return unbroken & self.holds(days)
 
-    def bridged(self, calendar: Calendar) -> "Periods":
+    def bridged(self, calendar_name: str) -> "Periods":
         """Runs are joined where only a weekend or holidays part them."""
+        calendar = calendar_named(calendar_name)
         closed = {
             edge
             for first, after in zip(self.edges[1:-1:2], self.edges[2::2], strict=True)

@@ -137,7 +137,7 @@ def adjusted_for_new_splits(
 
 def divided(bars: Bars, actions: Sequence[Action], split: float) -> tuple[Bars, list[Action]]:
     return (
-        rescaled(bars, 1 / split, volume_too=True),
+        rescaled(bars, divisor=split, volume_too=True),
         rescaled_actions(actions, np.full(len(actions), 1 / split)),
     )
 

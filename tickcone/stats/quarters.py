@@ -31,6 +31,9 @@ def quarters_of(series: PriceSeries, start: date | None, end: date | None) -> li
     total_return = fit.change
     if series.actions:
         total_return = quarterly_trends(dates, close * series.reinvestment_scale()[rows]).change
+    unknown = np.append(0, series.unknown_payouts()[rows].cumsum())
+    in_doubt = unknown[fit.last + 1] > unknown[np.minimum(fit.base + 1, fit.last)]
+    total_return = np.where(in_doubt, np.nan, total_return)
     starts, ends = dates[fit.first], dates[fit.last]
     columns = {
         "quarter": list(map(quarter_name, starts.tolist())),

@@ -76,7 +76,7 @@ def _read(
 
     actions, notes = _actions(frame, dates), []
     if foreign := _dividend_currencies(reply) - {meta["currency"]}:
-        actions = [action for action in actions if action.kind == "split"]
+        actions = [one if one.kind == "split" else one._replace(value=np.nan) for one in actions]
         notes.append(f"Dividends were left out: Yahoo gives them in {', '.join(sorted(foreign))}.")
     name = meta.get("longName") or meta.get("shortName")
     return Download(
@@ -106,11 +106,12 @@ def _first_unfinished_day(meta: Mapping[str, Any], now: datetime) -> date:
 
 
 def _actions(frame: pd.DataFrame, dates: Days) -> list[Action]:
-    splits = frame["Stock Splits"].to_numpy(np.float64)
-    dividends = frame["Dividends"].to_numpy(np.float64)
+    kinds = {"Stock Splits": "split", "Dividends": "dividend", "Capital Gains": "capital_gain"}
+    # Only funds have the last.
+    columns = {kinds[name]: frame[name].to_numpy(np.float64) for name in kinds if name in frame}
     return [
         Action(dates[row].item(), kind, float(values[row]))  # type: ignore[arg-type]
-        for kind, values in (("split", splits), ("dividend", dividends))
+        for kind, values in columns.items()
         for row in np.flatnonzero(np.isfinite(values) & (values > 0))
     ]
 

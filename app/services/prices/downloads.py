@@ -7,19 +7,25 @@ import numpy as np
 
 from app.providers.interface import Download, PriceProvider
 from app.schemas.tickers import HeldBar, RefreshOutcome, RefreshQuery
+from app.services.prices.reuse import check_same_security
 from app.services.series import Series
 from tickcone.errors import Conflict, ProviderError
 from tickcone.prices.bars import Action, Bars
+from tickcone.prices.exchanges import calendar_of_week, pays_nothing
+from tickcone.prices.gaps import gap_notes
+from tickcone.prices.payout_joining import Incoming, with_payouts
+from tickcone.prices.periods import Periods
 from tickcone.prices.reconcile import (
     Overlap,
     adjusted_for_new_splits,
     dates_of,
+    divided,
     mended_dividends,
-    merged_actions,
     merged_bars,
     new_splits,
     rescaled_actions,
 )
+from tickcone.prices.removed import come_back, on_scale_of, without
 from tickcone.prices.scaling import rescaled
 from tickcone.prices.screening import Screened, screen
 
@@ -37,6 +43,7 @@ def needs_reload(stored: Series, recent: Download) -> bool:
         or recent.currency != stored.currency
         or bool(new_splits(stored.actions, recent.actions))
         or _awaits_known_split(recent)
+        or _may_lack_payouts(stored, recent)
     )
 
 
@@ -58,6 +65,8 @@ def apply_download(
             _check_split_applied(title, symbol, split, Overlap.of(old, download.bars))
 
     old, old_actions = adjusted_for_new_splits(old, old_actions, download.bars, download.actions)
+    if stored:
+        check_same_security(title, stored, old, download, overruled=request.replace)
     same_unit = bool(
         stored
         and trusted
@@ -67,7 +76,9 @@ def apply_download(
     screened = Screened(download.bars, [], [])
     if request.screen:
         context = old if same_unit else Bars.empty()
-        screened = screen(download.bars, download.actions, context)
+        screened = screen(download.bars, download.actions, context, download.currency)
+    if screened.new_split != 1:
+        old, old_actions = divided(old, old_actions, screened.new_split)
     overlap = Overlap.of(old, screened.bars)
     if stored and trusted and stored.source != provider.name:
         _check_sources_agree(title, symbol, old, screened.bars, overlap)
@@ -86,21 +97,70 @@ def apply_download(
     bars = merged_bars(old, screened.bars)
     if not len(bars):
         raise ProviderError(f"{title} has no finished bar for {symbol} yet. Try after the close.")
+    before = stored.bars if stored else Bars.empty()
+    removed = on_scale_of(stored.removed, before, bars) if stored else Bars.empty()
+    unwanted = Bars.empty() if request.replace else come_back(removed, bars)
+    bars = without(bars, unwanted)
+    # The name waits for a new bar, or it could not tell that the bar is another company's.
+    renames = not (stored and stored.name) or request.replace or bars.date[-1] > before.date[-1]
+    name = (download.name if renames else None) or (stored.name if stored else None)
+    series = Series(
+        symbol,
+        calendar_of_week(download.calendar, bars.date),
+        bars,
+        old_actions,
+        provider.name,
+        name,
+        download.currency,
+        payouts_known=stored.payouts_known if stored else Periods(),
+        removed=without(removed, bars),
+    )
     mended = mended_dividends(download.actions, download.bars, screened.bars)
-    actions = merged_actions(old_actions, mended, download.bars)
-    name = download.name or (stored.name if stored else None)
-    outcome = RefreshOutcome(
+    paid = Incoming(mended, Periods.spanning(download.bars.date), download.bars)
+    series, payout_notes = with_payouts(series, paid, download.currency, screen=request.screen)
+    if stored and not len(screened.bars):
+        series = replace(stored, name=name)
+    return series, RefreshOutcome(
         ticker=symbol,
         reloaded=whole and stored is not None,
         held=[HeldBar(date=day, reason=reason) for day, reason in screened.held],
-        notes=[*download.notes, *screened.notes],
+        notes=[
+            *_rewriting_notes(Overlap.of(before, bars)),
+            *download.notes,
+            *screened.notes,
+            *payout_notes,
+            *gap_notes(bars, before, series.calendar_name),
+            *_unwanted_notes(title, unwanted),
+        ],
     )
-    series = Series(
-        symbol, download.calendar, bars, actions, provider.name, name, download.currency
-    )
-    if stored and not len(screened.bars):
-        series = replace(stored, name=name)
-    return series, outcome
+
+
+def _rewriting_notes(overlap: Overlap) -> list[str]:
+    days, ratios = overlap.stored.date[overlap.disagrees], overlap.ratio[overlap.disagrees]
+    if len(days) < 2:
+        old, new = (bars.close[overlap.disagrees] for bars in (overlap.stored, overlap.incoming))
+        return [f"The close of {day} was rewritten, from {old[0]:g} to {new[0]:g}." for day in days]
+    low, high = f"{ratios.min():.4g}", f"{ratios.max():.4g}"
+    factor = low if low == high else f"{low} to {high}"
+    return [
+        f"History was rewritten: {len(days):,} closes from {days[0]} to {days[-1]} are now "
+        f"{factor} times what they were."
+    ]
+
+
+def _unwanted_notes(title: str, unwanted: Bars) -> list[str]:
+    return [
+        f"{title} still has {len(unwanted):,} of the days that you removed, the last on {day}, and "
+        "they stay out. Use replace=true to restore them."
+        for day in unwanted.date[-1:]
+    ]
+
+
+def _may_lack_payouts(stored: Series, recent: Download) -> bool:
+    """0.1.0 stored no capital gains, and no sign that it had left dividends out."""
+    if not stored.payouts_presumed or pays_nothing(stored.symbol):
+        return False
+    return not recent.is_company or all(one.kind == "split" for one in stored.actions)
 
 
 def _is_rescaled(overlap: Overlap) -> bool:

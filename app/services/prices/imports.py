@@ -10,7 +10,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from app.db.faults import DatabaseAway
 from app.db.tables import tickers
 from app.schemas.prices import Imported, ImportOptions, ImportReport
-from app.schemas.tickers import FROM_FILE, SkippedLine
+from app.schemas.tickers import FROM_FILE, SkippedLine, SkippedTicker
 from app.services.context import Context
 from app.services.prices.staging import Stage
 from app.services.prices.store import (
@@ -26,7 +26,7 @@ from app.services.prices.store import (
 from app.services.prices.uploads import apply_file
 from app.services.reports.requests import queue_reports
 from app.services.series import Series, each_series, read_for_update, ticker_rows
-from tickcone.errors import BadInput
+from tickcone.errors import BadInput, Conflict
 from tickcone.files.reader import FileSeries, read_price_file
 from tickcone.prices.symbols import parse_symbol
 
@@ -36,7 +36,8 @@ _FEW_TICKERS, _FEW_ROWS = 5, 20_000
 
 
 async def import_one(ctx: Context, symbol: str, data: bytes, options: ImportOptions) -> Imported:
-    report = await import_prices(ctx, data, options, symbol=symbol)
+    alone = options.model_copy(update={"skip_conflicts": False})
+    report = await import_prices(ctx, data, alone, symbol=symbol)
     (imported,) = report.tickers
     imported.skipped = sorted(imported.skipped + report.skipped, key=lambda row: row.line)
     return imported
@@ -58,23 +59,24 @@ async def import_prices(
         unread[row.symbol].append(SkippedLine(line=row.line, reason=row.reason))
 
     parts = {symbol or part.symbol or _symbol_from(if_unnamed): part for part in file.series}
-    reports = await _Import(ctx, parts, options).run()
-    for part, report in zip(file.series, reports, strict=True):
-        report.skipped += unread.pop(part.symbol, [])
+    reports, conflicts = await _Import(ctx, parts, options).run()
+    for report in reports:
+        report.skipped += unread.pop(parts[report.ticker].symbol, [])
         report.skipped.sort(key=lambda row: row.line)
-    if (unnamed := len(file.skipped) - _NAMED_ROWS) > 0:
+    if reports and (unnamed := len(file.skipped) - _NAMED_ROWS) > 0:
         reports[0].notes.append(f"{unnamed:,} further rows of the file were skipped as well.")
     rest = sorted((row for rows in unread.values() for row in rows), key=lambda row: row.line)
-    return ImportReport(tickers=reports, skipped=rest)
+    return ImportReport(tickers=reports, skipped=rest, conflicts=conflicts)
 
 
 class _Import:
     def __init__(self, ctx: Context, parts: dict[str, FileSeries], options: ImportOptions) -> None:
         self._ctx, self._parts, self._options = ctx, parts, options
         self._reports: dict[str, Imported] = {}
+        self._conflicts: dict[str, str] = {}
         self._is_new: dict[str, bool] = {}  # of the tickers that have a bar to store
 
-    async def run(self) -> list[Imported]:
+    async def run(self) -> tuple[list[Imported], list[SkippedTicker]]:
         ctx, stage = self._ctx, Stage(self._ctx)
         rows = sum(len(part.bars) for part in self._parts.values())
         is_large = len(self._parts) > 1 and (len(self._parts) > _FEW_TICKERS or rows > _FEW_ROWS)
@@ -94,14 +96,22 @@ class _Import:
             with suppress(DatabaseAway):
                 async with ctx.db.write() as tx:
                     await queue_training(tx)
-        return [self._reports[symbol] for symbol in self._parts]
+        return (
+            [self._reports[symbol] for symbol in self._parts if symbol not in self._conflicts],
+            [
+                SkippedTicker(ticker=name, reason=why)
+                for name, why in sorted(self._conflicts.items())
+            ],
+        )
 
     async def _fill(self, stage: Stage) -> None:
         await check_room_for(self._ctx, self._parts)
         tracked = [row for row in await ticker_rows(self._ctx) if row.ticker in self._parts]
         async for stored in each_series(self._ctx, tracked, keep=False):
             await self._stage(stage, stored.symbol, stored)
-        for symbol in [symbol for symbol in self._parts if symbol not in self._reports]:
+        self._refuse_conflicts()
+        done = self._reports.keys() | self._conflicts.keys()
+        for symbol in [symbol for symbol in self._parts if symbol not in done]:
             await self._stage(stage, symbol, None)
         await stage.flush()
 
@@ -122,22 +132,41 @@ class _Import:
             report.inserted, report.updated = await store(tx, stored, series)
 
     async def _apply(self, symbol: str, stored: Series | None) -> Series | None:
-        series, self._reports[symbol] = await asyncio.to_thread(
-            apply_file, symbol, stored, self._parts[symbol], self._options, self._ctx.now()
-        )
+        try:
+            series, self._reports[symbol] = await asyncio.to_thread(
+                apply_file, symbol, stored, self._parts[symbol], self._options, self._ctx.now()
+            )
+        except Conflict as conflict:
+            self._conflicts[symbol] = str(conflict)
+            return None
         if series:
             self._is_new[symbol] = not stored
         return series
 
+    def _refuse_conflicts(self) -> None:
+        if not self._conflicts or self._options.skip_conflicts:
+            return
+        symbols = sorted(self._conflicts)
+        message = self._conflicts[symbols[0]]
+        if len(symbols) < len(self._parts):
+            message += " Use skip_conflicts=true to import only the others."
+        if len(self._parts) > 1:
+            message = (
+                f"Stored prices would change for {len(symbols):,} of the file's "
+                f"{len(self._parts):,} tickers: {', '.join(symbols)}. {message}"
+            )
+        raise Conflict(message)
+
     async def _conclude(self, tx: AsyncConnection, training_delay: float) -> None:
-        if not self._is_new:
+        self._refuse_conflicts()
+        if not self._is_new and not self._conflicts:
             first = self._reports[next(iter(self._parts))].skipped[0]
             raise BadInput(f"No row of the file can be stored. Line {first.line}: {first.reason}")
         await check_room(tx)
         failed = (
             update(tickers).filter_by(source=FROM_FILE).where(tickers.c.last_error.is_not(None))
         )
-        await tx.execute(failed.where(tickers.c.ticker.in_(self._parts)).values(last_error=None))
+        await tx.execute(failed.where(tickers.c.ticker.in_(self._reports)).values(last_error=None))
         if self._has_new_bars():
             await queue_training(tx, training_delay)
         if self._ctx.settings.sec_contact:  # A file's ticker has no provider to ask.

@@ -22,7 +22,7 @@ from tickcone.prices.bars import Bars
 
 _BYTES_AT_ONCE = 8 * MIB
 _ABANDONED_AFTER = timedelta(hours=1)
-_NO_BARS = pack_series(Bars.empty(), [])
+_NO_BARS = pack_series(Series("", "", Bars.empty(), [], "", None, None))
 
 
 class _Staged(NamedTuple):
@@ -39,7 +39,7 @@ class Stage:
 
     async def add(self, old: Series | None, new: Series) -> None:
         self._staged[new.symbol] = _Staged(old.version if old else None, summary_of(old, new))
-        arrays = pack_series(new.bars, new.actions)
+        arrays = pack_series(new)
         key = {"ticker": new.symbol, "import_id": self._id}
         self._unwritten.append(key | {"staged_at": wall_clock(), "arrays": arrays})
         self._unwritten_bytes += len(arrays)

@@ -27,6 +27,7 @@ from tickcone import limits
 from tickcone.arrays import Days, Mask, Vector
 from tickcone.errors import TooLarge
 from tickcone.prices.bars import Action, Bars
+from tickcone.prices.identity import has_lapsed
 
 # Each write pushes the training job back by this much, so that a burst trains once.
 BURST_SECONDS = 1.5
@@ -96,7 +97,7 @@ async def store(tx: AsyncConnection, old: Series | None, new: Series) -> Written
     await _write_rows(tx, new.symbol, changes, old.actions if old else [], new.actions)
     if is_changed(old, new, changes):
         summary = summary_of(old, new) | {"version": await new_version(tx)}
-        packed = {"arrays": pack_series(new.bars, new.actions)}
+        packed = {"arrays": pack_series(new)}
         for table, values in ((tickers, summary), (packed_series, packed)):
             if old:
                 await tx.execute(update(table).filter_by(ticker=new.symbol), values)
@@ -126,6 +127,7 @@ def is_changed(old: Series | None, new: Series, changes: Changes) -> bool:
         not old
         or changes.first_date is not None
         or list(new.actions) != list(old.actions)
+        or (new.payouts_known, new.payouts_presumed) != (old.payouts_known, old.payouts_presumed)
         or _labels(old) != _labels(new)
     )
 
@@ -190,13 +192,14 @@ def _labels(series: Series) -> dict[str, str | None]:
 def summary_of(old: Series | None, series: Series) -> dict[str, Any]:
     """What the series puts in its row of `tickers`."""
     bars = series.bars
+    follows_on = len(bars) > 1 and not has_lapsed(bars[:-1], bars[-1:])
     return {
         **_labels(series),
         "bars": len(bars),
         "first_date": bars.date[0].item(),
         "last_date": bars.date[-1].item(),
         "last_close": bars.close[-1].item(),
-        "previous_close": bars.close[-2].item() if len(bars[-2:].since_last_hole()) > 1 else None,
+        "previous_close": bars.close[-2].item() if follows_on else None,
         "next_report": next_report_cell(old.reports if old else (), series.last_date),
     }
 

@@ -15,16 +15,21 @@ from tickcone.files.reader import FileSeries
 from tickcone.prices.bars import HOLE, Action, Bars
 from tickcone.prices.calendars import as_moment, calendar_named
 from tickcone.prices.exchanges import calendar_from_dates, unit_from_symbol
+from tickcone.prices.gaps import gap_notes
+from tickcone.prices.identity import describe_seam, resumes_elsewhere
+from tickcone.prices.payout_joining import Incoming, readjusted_days, with_payouts
+from tickcone.prices.periods import Periods
 from tickcone.prices.reconcile import (
     Overlap,
     adjusted_for_new_splits,
     divided,
     mended_dividends,
-    merged_actions,
     merged_bars,
     split_in_seam,
 )
+from tickcone.prices.removed import on_scale_of, without
 from tickcone.prices.replacing import on_the_files_scale
+from tickcone.prices.scaling import split_name
 from tickcone.prices.screening import Screened, screen
 
 
@@ -48,14 +53,21 @@ def apply_file(
         notes.append("Prices from before a split were adjusted for it.")
     file, old = given, adjusted
 
-    screened = _screened(file.bars[finished], file.actions, old, options)
+    guessed = unit_from_symbol(symbol, calendar)
+    unit = options.currency or file.currency or (stored.currency if stored else None) or guessed
+    screened = _screened(file.bars[finished], file.actions, old, unit, options)
+    if not options.replace:
+        _check_seams(symbol, old, file.bars, screened)
+    if screened.new_split != 1:
+        old, old_actions = divided(old, old_actions, screened.new_split)
     overlap = Overlap.of(old, screened.bars)
+    known = stored.payouts_known - readjusted_days(overlap, old) if stored else Periods()
     if overlap.disagrees.any():
         if not options.replace:
             raise Conflict(overlap.first_contradiction(symbol, "the file"))
         old, old_actions = on_the_files_scale(symbol, old, old_actions, screened.bars, notes)
 
-    currency = options.currency or _currency(stored, file, overlap, options)
+    currency = options.currency or _currency(stored, file, overlap, options) or guessed
     held = [
         (day, "That day's trading has not ended.") for day in file.bars.date[~finished].tolist()
     ]
@@ -69,25 +81,50 @@ def apply_file(
     report = Imported(ticker=symbol, inserted=0, updated=0, skipped=skipped, notes=notes)
     if not len(bars := merged_bars(old, screened.bars)):
         return None, report
-    mended = mended_dividends(file.actions, file.bars, screened.bars)
-    return Series(
+    before, removed = (stored.bars, stored.removed) if stored else (Bars.empty(), Bars.empty())
+    series = Series(
         symbol=symbol,
         source=stored.source if stored else FROM_FILE,
         name=stored.name if stored else None,
-        currency=currency or unit_from_symbol(symbol, calendar),
+        currency=currency,
         calendar_name=calendar,
         bars=bars,
-        actions=merged_actions(old_actions, mended, file.bars),
-    ), report
+        actions=old_actions,
+        payouts_known=known,
+        removed=on_scale_of(without(removed, bars), before, bars),
+    )
+    mended = mended_dividends(file.actions, file.bars, screened.bars)
+    paid = Incoming(mended, file.payouts_known, file.bars)
+    series, payout_notes = with_payouts(series, paid, currency, screen=options.screen)
+    report.notes += payout_notes + gap_notes(bars, before, calendar)
+    return series, report
 
 
-def _screened(bars: Bars, actions: Sequence[Action], old: Bars, options: ImportOptions) -> Screened:
+def _check_seams(symbol: str, old: Bars, given: Bars, screened: Screened) -> None:
+    """A file that shares no date with the stored bars may as well be another security's."""
+    new = screened.bars
+    if not len(old) or not len(new):
+        return
+    earlier, later = (old, new) if old.date[0] < new.date[0] else (new, old)
+    only_at_the_seam = screened.new_split != 1 and not Overlap.of(given, new).disagrees.any()
+    if only_at_the_seam or resumes_elsewhere(earlier, later):
+        joining = f"with a {split_name(screened.new_split)} split" if only_at_the_seam else "as is"
+        raise Conflict(
+            f"With this file, {symbol}'s prices would {describe_seam(earlier, later)}. If it is "
+            f"another security's, remove {symbol} first or import it under another ticker. If not, "
+            f"it can be joined {joining}; use replace=true for that."
+        )
+
+
+def _screened(
+    bars: Bars, actions: Sequence[Action], old: Bars, unit: str | None, options: ImportOptions
+) -> Screened:
     if not options.screen:
         return Screened(bars, [], [])
     # Stored bars that the file contradicts are no guide to which of its own bars are bad.
     contradicted = Overlap.of(old, bars).disagrees
     guide = not contradicted.any() or (contradicted.mean() < 0.5 and not options.replace)
-    return screen(bars, actions, old if guide else Bars.empty())
+    return screen(bars, actions, old if guide else Bars.empty(), unit)
 
 
 def _adjusted_for_stored_splits(

@@ -17,7 +17,9 @@ export async function resultOf(job, onProgress) {
 function reportDownloads({ tickers, skipped = [] }) {
   const done = tickers.filter(({ state }) => state === "succeeded");
   const failed = tickers.filter(({ state }) => state === "failed");
-  const days = done.reduce((sum, { inserted }) => sum + inserted, 0);
+  const [days, rewritten] = ["inserted", "updated"].map((name) =>
+    done.reduce((sum, one) => sum + one[name], 0),
+  );
   const remarks = tickers.flatMap(({ ticker, held, notes }) => [
     ...held.map(({ date, reason }) => [ticker, `${day(date)} was held back. ${reason}`]),
     ...notes.map((note) => [ticker, note]),
@@ -32,7 +34,13 @@ function reportDownloads({ tickers, skipped = [] }) {
     reasons(plural(remarks.length, "note"), remarks),
   ];
   const subject = done.length === 1 ? done[0].ticker : plural(done.length, "ticker");
-  const outcome = days ? `${plural(days, "new day")} of prices` : "no new prices";
+  const outcome =
+    [
+      days && `${plural(days, "new day")} of prices`,
+      rewritten && `${plural(rewritten, "stored day")} rewritten`,
+    ]
+      .filter(Boolean)
+      .join(", and ") || "no new prices";
   notify([done.length > 0 && el("p", `${subject}: ${outcome}.`), details], {
     lasting: details.some(Boolean),
   });

@@ -1,7 +1,7 @@
 // Numbers and dates as people read them.
 
 export const MISSING = "–";
-const HUNDREDTHS = { GBp: "pence", GBX: "pence", ZAc: "SA cents", ILA: "agorot" };
+const SUBUNITS = { GBp: "pence", GBX: "pence", ZAc: "SA cents", ILA: "agorot", KWF: "fils" };
 const formats = new Map();
 
 function number(value, options) {
@@ -34,7 +34,7 @@ export const exactPrice = (value) => number(value, decimals(Number.isInteger(val
 export const between = (point, level, lastClose) =>
   `${estimate(point[`lo${level}`], lastClose)} – ${estimate(point[`hi${level}`], lastClose)}`;
 
-export const unit = (currency) => HUNDREDTHS[currency] ?? currency ?? "";
+export const unit = (currency) => SUBUNITS[currency] ?? currency ?? "";
 export const inUnit = (currency) => (currency ? `, in ${unit(currency)}` : "");
 export const count = (value) => number(value, decimals(0));
 export const fixed = (value, digits) =>

@@ -29,6 +29,9 @@ const GUIDE =
   "A trend is strong if it is steeper than 19 in 20 random walks with the same swings. Change " +
   "runs from the last close of the quarter before, so it can disagree with the line. Fit is how " +
   "much of the price's movement the line follows.";
+const UNKNOWN =
+  "Change leaves out dividends. What was paid is not known for these prices, or not for all of them.";
+const SOME_UNKNOWN = "A dash stands where it is not known what was paid.";
 
 function trendLines(quarters, direction, colour, dash) {
   const chosen = quarters.filter((one) => one.direction === direction);
@@ -87,7 +90,8 @@ export function quartersTab(route, ticker) {
       read(path, params),
       read(tickerPath(ticker.ticker, "prices"), params),
     ]);
-    const paid = quarters.some((one) => Math.abs(one.total_return - one.change) > 1e-6);
+    const known = quarters.filter((one) => one.total_return !== null);
+    const paid = known.some((one) => Math.abs(one.total_return - one.change) > 1e-6);
     return [
       el("p.lead", summary(quarters)),
       chart(
@@ -100,6 +104,7 @@ export function quartersTab(route, ticker) {
         quarters.toReversed(),
       ),
       el("p.hint", GUIDE),
+      known.length < quarters.length && el("p.hint", paid ? SOME_UNKNOWN : UNKNOWN),
       csvLinks(["Quarters", path, params]),
     ];
   }

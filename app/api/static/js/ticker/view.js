@@ -15,6 +15,7 @@ import { forecastTab } from "./forecast.js";
 import { pcaTab } from "./pca.js";
 import { quartersTab } from "./quarters.js";
 import { regressionTab } from "./regression.js";
+import { openRemoveDays } from "./remove-days.js";
 import { trainingTab } from "./training.js";
 
 const TABS = {
@@ -56,6 +57,8 @@ function heading(ticker) {
         iconButton("refresh", `Refresh ${symbol}`, () =>
           reportingFailure(() => refreshTicker(symbol)),
         ),
+      !ticker.simulated &&
+        iconButton("removeDays", "Remove wrong days", () => openRemoveDays(ticker)),
       iconButton("remove", `Remove ${symbol}`, () => reportingFailure(remove)),
     ),
   );

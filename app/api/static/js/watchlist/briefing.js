@@ -9,6 +9,7 @@ const FIRST_SHOWN = 5;
 const KINDS = {
   failed: ["Failed", "down"],
   outside_band: ["Unusual move", "notable"],
+  gap: ["Gap", "notable"],
   split: ["Split", "notable"],
   volatility: ["Swings", "notable"],
   trend_flip: ["Trend turned", "notable"],

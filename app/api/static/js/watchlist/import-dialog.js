@@ -7,10 +7,14 @@ import { button, field, select, whileBusy } from "../ui/controls.js";
 import { openDialog } from "../ui/dialog.js";
 import { reportingFailure } from "../ui/notices.js";
 import { problem } from "../ui/states.js";
-import { datesReport, importReport } from "./import-report.js";
+import { datesReport, importReport, lessRemedy } from "./import-report.js";
 
 const DETECT = ["", "Work it out"];
 const REPORTS_OPTIONS = ["date_order", "encoding"];
+const CONFLICT_ANSWERS = {
+  skip_conflicts: ["Import only the others"],
+  replace: ["Replace the stored prices", "danger"],
+};
 const REPORTS_LAYOUT =
   "It needs the columns ticker and date, as in AAPL,2025-01-30. A third, timing, may say before_open or after_close.";
 
@@ -56,7 +60,7 @@ class ImportForm {
     ),
   );
   outcome = el("div.stack", { role: "status" });
-  replace = button("Replace the stored prices", () => this.send(true), "danger");
+  offers = el("div.buttons");
   submit = el("button.primary", "Import");
 
   constructor(kind = "prices") {
@@ -70,7 +74,7 @@ class ImportForm {
     const form = el(
       "form.stack",
       // The offer to replace holds only for the ticker and reading that were refused.
-      { onsubmit, oninput: () => this.replace.remove() },
+      { onsubmit, oninput: () => this.offers.remove() },
       field("File (CSV, text or Excel)", this.file),
       field("It holds", this.kind),
       this.symbolField,
@@ -114,16 +118,17 @@ class ImportForm {
     fill(this.outcome);
   }
 
-  send(replace) {
+  /** `answers` are the options that settle a conflict. */
+  send(answers = {}) {
     return whileBusy(this.submit, async () => {
       const [file] = this.file.files;
       this.sent = true;
       fill(this.outcome, el("p.note", `Reading ${file.name}…`));
       try {
         const senders = { prices: this.sendPrices, list: this.sendList, reports: this.sendReports };
-        await senders[this.kind.value].call(this, file, replace);
+        await senders[this.kind.value].call(this, file, answers);
       } catch (error) {
-        this.explain(error);
+        this.explain(error, answers);
       }
     });
   }
@@ -142,10 +147,10 @@ class ImportForm {
     announceChange();
   }
 
-  async sendPrices(file, replace) {
+  async sendPrices(file, answers) {
     const symbol = this.symbol.value.trim();
     const path = symbol ? tickerPath(symbol, "prices") : "/prices";
-    const answer = await post(path, file, { ...this.chosenOptions(), replace });
+    const answer = await post(path, file, { ...this.chosenOptions(), ...answers });
     fill(
       this.outcome,
       importReport(symbol ? { tickers: [answer], skipped: [] } : answer, this.dialog),
@@ -154,13 +159,19 @@ class ImportForm {
   }
 
   /** The API's messages name its options; this leads to the field or button that sets each. */
-  explain(error) {
+  explain(error, answers) {
     const box = problem(error);
     fill(this.outcome, box);
     const [, unsettled] =
       Object.entries(this.options).find(([name]) => error.message.includes(`${name}=`)) ?? [];
-    if (error.status === 409 && error.message.includes("replace")) {
-      fill(box, el("p", error.message.replace(/; use replace=.*/, ".")), this.replace);
+    const offers = Object.entries(CONFLICT_ANSWERS)
+      .filter(([name]) => error.status === 409 && error.message.includes(`${name}=true`))
+      .map(([name, [text, kind]]) =>
+        button(text, () => this.send({ ...answers, [name]: true }), kind),
+      );
+    if (offers.length) {
+      fill(this.offers, offers);
+      fill(box, el("p", lessRemedy(error.message)), this.offers);
     } else if (unsettled) {
       box.append(el("strong", `Set “${unsettled[0]}” above, then import again.`));
       this.more.open = true;

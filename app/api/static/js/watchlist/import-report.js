@@ -2,9 +2,12 @@
 import { el } from "../dom.js";
 import { count, plural } from "../format.js";
 import { tickerLink } from "../route.js";
-import { reasons, skippedLines } from "../ui/figures.js";
+import { reasons, skippedLines, skippedTickers } from "../ui/figures.js";
 
-export function importReport({ tickers, skipped }, dialog) {
+/** A conflict's message, less the options that the dialog has buttons for. */
+export const lessRemedy = (text) => text.replace(/(; use replace|\. Use skip_conflicts)=.*/, ".");
+
+export function importReport({ tickers, skipped, conflicts = [] }, dialog) {
   const lines = [...skipped, ...tickers.flatMap((one) => one.skipped)].sort(
     (a, b) => a.line - b.line,
   );
@@ -21,8 +24,13 @@ export function importReport({ tickers, skipped }, dialog) {
     );
   return el(
     "div.note.stack.tight",
-    el("strong", "The file was imported."),
+    el("strong", tickers.length ? "The file was imported." : "Nothing was imported."),
     el("ul.reasons", tickers.map(outcome)),
+    reasons(
+      `${plural(conflicts.length, "ticker")} skipped`,
+      skippedTickers(conflicts).map(([ticker, reason]) => [ticker, lessRemedy(reason)]),
+      conflicts.length <= 5,
+    ),
     reasons(`${plural(lines.length, "row")} skipped`, skippedLines(lines), lines.length <= 5),
     reasons(plural(notes.length, "note"), notes, notes.length <= 3),
   );
