@@ -11,9 +11,11 @@ from tests.frames.made_up import frame_of
 from tests.generated import bars_of, random_walk, scaled, trading_days
 from tests.prices.test_screening import NOTHING, assert_untouched, bare, held_rows
 from tests.vendor_data import DATA, needs_vendor_data
+from tickcone.errors import Conflict
 from tickcone.prices.bars import Action
 from tickcone.prices.exchanges import calendar_from_dates, calendar_from_zone, unit_from_symbol
 from tickcone.prices.identity import resumes_elsewhere, would_splice_another
+from tickcone.prices.replacing import on_the_files_scale
 from tickcone.prices.screening import screen
 
 BARS = random_walk(120)
@@ -56,7 +58,7 @@ def test_a_crash_that_doubles_the_volume_for_good_is_no_split():
 
 
 def test_a_great_jump_with_no_volumes_to_judge_by_is_named():
-    result = screen(replace(from_row(80, 35), volume=np.full(120, np.nan)), [], NOTHING)
+    result = screen(replace(from_row(80, 8), volume=np.full(120, np.nan)), [], NOTHING)
     assert f"on {BARS.date[80]}, with no split" in result.notes[0]
 
 
@@ -122,6 +124,16 @@ def test_another_companys_prices_are_told_from_another_scale_and_from_a_correcti
         assert not would_splice_another(BARS, scaled(BARS, 3)[rows])
         assert not would_splice_another(BARS.merged_with(other[rows]), BARS[rows])
     assert not would_splice_another(BARS, other)
+
+
+@pytest.mark.parametrize("shared", [1, 2, 4])
+def test_a_few_shared_dates_at_a_round_ratio_move_nothing_if_they_are_other_trades(shared):
+    stored, other = BARS[: 100 + shared], random_walk(120, seed=5)[100:]
+    other = replace(scaled(other, 40 * BARS.close[100] / other.close[0]), volume=3 * other.volume)
+    with pytest.raises(Conflict, match="not ACME's"):
+        on_the_files_scale("ACME", stored, [], other, [])
+    moved, _ = on_the_files_scale("ACME", stored, [], scaled(BARS[100:], 40), [])
+    np.testing.assert_allclose(moved.close, 40 * stored.close)
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,8 @@ def sessions_missed(calendar: Calendar, after: Days, before: Days) -> Indices:
 def gap_notes(bars: Bars, stored: Bars, calendar_name: str) -> list[str]:
     """Names the longest gap beside the bars that are not stored yet."""
     rows = np.flatnonzero(np.diff(bars.date) > np.timedelta64(_LONG_IF_RECENT, "D")) + 1
-    rows = rows[~np.isin(bars.date[[rows - 1, rows]], stored.date).all(axis=0)]
+    if len(rows):
+        rows = rows[~np.isin(bars.date[[rows - 1, rows]], stored.date).all(axis=0)]
     if not len(rows):
         return []
     missed = sessions_missed(calendar_named(calendar_name), bars.date[rows - 1], bars.date[rows])

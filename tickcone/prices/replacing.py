@@ -11,6 +11,7 @@ from tickcone.prices.bars import Action, Bars
 from tickcone.prices.identity import ordinary_move, would_splice_another
 from tickcone.prices.reconcile import Overlap, dates_of, rescaled_actions
 from tickcone.prices.scaling import rescaled
+from tickcone.prices.screening.moves import HUGE
 
 # So many closes in a row that are off by one factor are no correction.
 _RUN = 5
@@ -22,11 +23,7 @@ def on_the_files_scale(
     """Stored bars that the file lacks are kept, and must not meet its bars with a false jump."""
     overlap = Overlap.of(old, incoming)
     if would_splice_another(old, incoming):
-        raise Conflict(
-            f"The file's prices are not {symbol}'s: on the {len(overlap):,} shared dates they "
-            "stand elsewhere and move otherwise than the stored ones. Import it under its own "
-            "ticker. If the stored bars are the wrong ones, remove them first."
-        )
+        raise _not_its_own(symbol, overlap)
     first, last = overlap.stored.date[[0, -1]]
     before, after = old.close[old.date < first], old.close[old.date > last]
     is_run, noise = len(overlap) >= _RUN, ordinary_move(old)
@@ -38,12 +35,15 @@ def on_the_files_scale(
             "history, or remove the ticker first."
         )
     opening = overlap.ratio[:_RUN]
+    edge, continues = overlap.stored.close[0], len(before) and not len(after)
     moves_the_past = (
-        len(before)
-        and not len(after)
-        and (is_run or (len(incoming) > 1 and _is_like_a_split(opening[0])))
-        and _opens_a_jump(opening, overlap.stored.close[0], before[-1], noise)
+        continues
+        and (is_run or (len(incoming) > 1 and _is_like_a_split(overlap)))
+        and _opens_a_jump(opening, edge, before[-1], noise)
     )
+    is_a_correction = is_run or incoming.date[-1] == last or not continues
+    if not (moves_the_past or is_a_correction) and _opens_a_jump(opening, edge, before[-1], HUGE):
+        raise _not_its_own(symbol, overlap)
 
     def scale(days: Days) -> Vector:
         within = (first <= days) & (days <= last) & is_run
@@ -58,6 +58,15 @@ def on_the_files_scale(
     )
 
 
+def _not_its_own(symbol: str, overlap: Overlap) -> Conflict:
+    return Conflict(
+        f"The file's prices are not {symbol}'s: it has {overlap.incoming.close[-1]:g} for "
+        f"{overlap.stored.close[-1]:g} on {overlap.stored.date[-1]}, and no split or unit explains "
+        "the shared dates. Import it under its own ticker. If the stored bars are the wrong ones, "
+        "remove them first."
+    )
+
+
 def _opens_a_jump(ratios: Vector, edge: float, neighbour: float, noise: float) -> bool:
     """Whether the ratios are one factor, which takes the `edge` close away from its neighbour."""
     steps = np.log(ratios)
@@ -67,6 +76,16 @@ def _opens_a_jump(ratios: Vector, edge: float, neighbour: float, noise: float) -
     return bool(abs(seam + steps[0]) - abs(seam) > noise)
 
 
-def _is_like_a_split(ratio: float) -> bool:
+def _is_like_a_split(overlap: Overlap) -> bool:
+    """One round factor, on the same days' trading: few dates leave little else to go by."""
+    ratio, volumes = overlap.ratio[0], (overlap.stored.volume, overlap.incoming.volume)
     shares = max(ratio, 1 / ratio)
-    return shares > 1.4 and any(isclose(shares, one, rel_tol=2e-3) for one in (1.5, round(shares)))
+    step = 5 if shares > 20 else 1
+    is_round = any(isclose(shares, one, rel_tol=2e-3) for one in (1.5, step * round(shares / step)))
+    other_trades = (np.minimum(*volumes) > 0) & ~np.isclose(*volumes, rtol=0.05)
+    return bool(
+        shares > 1.4
+        and is_round
+        and np.allclose(overlap.ratio, ratio, rtol=2e-3, atol=0)
+        and (overlap.follows_split() or not other_trades.any())
+    )

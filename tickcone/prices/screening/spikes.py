@@ -7,7 +7,7 @@ from tickcone.prices.screening.moves import HUGE, Moves
 
 LONGEST_SPIKE = 5
 _SURGE = 3
-_TENFOLD = np.log(10)
+_FIVEFOLD = np.log(5)
 _STEPS_SEEN = 20
 _REMEDY = "Use screen=false to store it anyway."
 
@@ -44,9 +44,10 @@ def bad_prints(moves: Moves, doubtful: Mask) -> dict[int, str]:
 
 
 def unexplained_jumps(moves: Moves, new: Mask, held: list[int]) -> list[str]:
-    """Tells of a tenfold jump that lasts with no trade behind it. Its cause can't be known."""
+    """Tells of a fivefold jump that lasts with no trade behind it. Its cause can't be known."""
     rows = np.setdiff1d(moves.abnormal(), [*held, *(row + 1 for row in held)]).astype(np.intp)
-    rows = rows[(np.abs(moves.size[rows]) > _TENFOLD) & (new[rows] | new[rows - 1])]
+    rows = rows[(np.abs(moves.size[rows]) > _FIVEFOLD) & (new[rows] | new[rows - 1])]
+    rows = rows[moves.bars.volume[rows - 1] != 0]  # An untraded share can wake up anywhere.
     close = moves.bars.close
     return [
         f"The price jumps from {close[row - 1]:g} to {close[row]:g} on {moves.bars.date[row]}, "
