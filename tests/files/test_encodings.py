@@ -1,6 +1,6 @@
 import pytest
 
-from tests.files.samples import closes, only, read
+from tests.files.samples import assert_same, cells, closes, joined, only, read, walk
 from tickcone.errors import BadInput
 from tickcone.files.ticker_list import read_ticker_list
 
@@ -47,3 +47,28 @@ def test_a_ticker_lists_refusal_names_no_option():
         read_ticker_list(b"\x1f\x8b\x08\x00\x00\x00\x00\x00\x81\x8d\xff")
 
     assert "encoding=" not in str(refusal.value)
+
+
+HEADINGS = {
+    "cp1251": "Дата Открытие Максимум Минимум Закрытие Объем Тикер",
+    "cp1254": "Tarih Açılış Yüksek Düşük Kapanış Hacim Ticker",
+    "cp932": "日付 始値 高値 安値 終値 出来高 銘柄コード",
+    "cp949": "날짜 시가 고가 저가 종가 거래량 종목코드",
+}
+
+
+@pytest.mark.parametrize("encoding", HEADINGS)
+@pytest.mark.parametrize("order", ["012345", "041235", "0423", "04", "045", "014", "054", "604"])
+def test_other_code_pages_are_read_or_refused_naming_the_option(encoding, order):
+    rows = [[*row, "KO"] for row in cells(walk())]
+    rows += [[*row, "F"] for row in cells(walk(seed=1))] if "6" in order else []
+    text = joined([row[int(at)] for at in order] for row in [HEADINGS[encoding].split(), *rows])
+    expected = read(text).series
+
+    try:
+        found = read(text.encode(encoding)).series
+    except BadInput as refusal:
+        found = "encoding=" in str(refusal) and read(text.encode(encoding), encoding=encoding).series
+
+    for one, other in zip(found, expected, strict=True):
+        assert_same(one.bars, other.bars)

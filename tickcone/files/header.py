@@ -49,8 +49,8 @@ def find_header(lines: list[str]) -> Header:
     first = lines[head[0]].strip()
     if first.startswith(("<!", "<h", "<H", "<?", "{", "[")):
         raise BadInput(
-            f"The file starts with {first[:60]!r}, so it is a web page, XML or JSON. "
-            "Download the prices again as CSV or xlsx."
+            f"The file starts with {first[:60]!r}, so it is a web page, XML or JSON, but it "
+            "holds no table of prices. Download them again, as CSV if you can."
         )
     raise BadInput(
         f"No row with a date and a price was found; the file starts with {first[:60]!r}. "

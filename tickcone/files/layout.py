@@ -7,6 +7,7 @@ from tickcone import limits
 from tickcone.errors import BadInput, TooLarge
 from tickcone.files.header import Header, Row
 from tickcone.files.headings import NUMBERS, PRICES, read_heading, role_of, split_heading
+from tickcone.files.lookalikes import fit_their_roles, refuse_returns
 from tickcone.files.numbers import is_number
 from tickcone.files.results import Options
 from tickcone.files.text import encoding_advice
@@ -14,6 +15,7 @@ from tickcone.files.unlabelled import infer_places
 from tickcone.prices.spellings import symbol_or_none
 
 Places = dict[str, int]
+_BLOCKS_CHECKED = 3
 
 
 class Layout(NamedTuple):
@@ -27,7 +29,7 @@ class Layout(NamedTuple):
 def find_layout(header: Header, options: Options) -> Layout:
     rows = [_without(row, header.date) for row in header.rows]
     fields = max(reversed(rows), key=_price_headings, default=[])
-    if _price_headings(fields):
+    if _price_headings(fields) and not _are_tickers(header, fields, options):
         others = [row for row in reversed(rows) if row is not fields]
         tickers = next((row for row in others if _names_tickers(row, fields)), None)
         return (
@@ -38,8 +40,13 @@ def find_layout(header: Header, options: Options) -> Layout:
     labels = [row for row in reversed(rows) if _labels_numbers(row, header)]
     for row in labels:
         if layout := _by_joined_headings(row) or _by_tickers(header, row, options):
-            return layout
-    return _by_values(header, labels[0] if labels else [], options)
+            break
+    else:
+        layout = _by_values(header, labels[0] if labels else [], options)
+    for places in list(layout.blocks.values())[:_BLOCKS_CHECKED]:
+        heading = "".join(layout.headings[places["close"] : places["close"] + 1])
+        refuse_returns(header, places["close"], heading, options)
+    return layout
 
 
 def check_ticker_count(count: int) -> None:
@@ -58,6 +65,19 @@ def _price_headings(row: Row) -> int:
     closes = [cell for cell in row if role_of(cell) in ("close", "adjusted")]
     doubtful = all(map(_may_be_ticker, closes or [c for c in row if role_of(c) in NUMBERS]))
     return 0 if doubtful and None in roles and not set(PRICES) <= set(roles) else count
+
+
+def _are_tickers(header: Header, fields: Row, options: Options) -> bool:
+    """In Date,C,V every heading is a ticker too, so only the numbers can tell."""
+    named = {place: cell for place, cell in enumerate(fields) if cell}
+    if len(named) < 2 or not all(map(_may_be_ticker, named.values())):
+        return False
+    places = {role_of(cell) or cell: place for place, cell in named.items()}
+    if set(PRICES) <= places.keys() or len(set(named.values())) < len(named):
+        return False
+    if not places.keys() <= set(NUMBERS):
+        return False
+    return len(places) < len(named) or not fit_their_roles(header, places, options)
 
 
 def _may_be_ticker(heading: str) -> bool:

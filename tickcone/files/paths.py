@@ -5,7 +5,7 @@ from pathlib import Path
 from tickcone import limits
 from tickcone.errors import BadInput, TooLarge
 
-SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx"}
+SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".json", ".jsonl", ".parquet"}
 
 
 def price_files(path: Path) -> list[Path]:

@@ -1,4 +1,4 @@
-"""Price files in CSV, TXT and xlsx, for one ticker or many."""
+"""Price files in any format, for one ticker or many."""
 
 import re
 from dataclasses import replace
@@ -8,6 +8,7 @@ import numpy as np
 
 from tickcone.errors import BadInput
 from tickcone.files.header import Header, find_header
+from tickcone.files.headings import role_of
 from tickcone.files.layout import Layout, check_ticker_count, find_layout
 from tickcone.files.results import DateOrder, Decimal, FileSeries, Options, PriceFile, Skipped
 from tickcone.files.series import build_series
@@ -38,7 +39,16 @@ def read_price_file(
     options = Options(date_order, decimal, parse_zone(timezone) if timezone else None)
     if encoding:
         check_encoding(encoding)
-    file = _read_book(read_sheets(data, encoding, NAME_ENCODING), options)
+    sheets = read_sheets(data, encoding, NAME_ENCODING)
+    is_garbled = any(map(_seems_garbled, sheets))
+    try:
+        file = _read_book(sheets, options)
+    except BadInput as refusal:
+        if is_garbled and NAME_ENCODING not in str(refusal):
+            raise BadInput(f"{refusal}{NAME_ENCODING}") from None
+        raise
+    for one in file.series if is_garbled else []:
+        one.notes.append(f"Some headings were not understood.{NAME_ENCODING}")
     if symbol is not None:
         file = _pick(file, symbol)
     series = [one for one in file.series if len(one.bars)]
@@ -48,6 +58,13 @@ def read_price_file(
         raise BadInput(f"No row has both a date and a close that can be used.{cause}")
     refuse_sparse(np.concatenate([one.bars.date for one in series]))
     return PriceFile(series, skipped)
+
+
+def _seems_garbled(sheet: Sheet) -> bool:
+    """Whether the first lines have words beyond ASCII, and none is a heading that we know."""
+    head = "\t".join(line[:2000] for line in sheet.lines[:10] if sheet.may_be_garbled)
+    cells = [cell for cell in re.split(r'[\t,;|"]', head) if re.search(r"[^\W\0-\x7f]", cell)]
+    return bool(cells) and not any(map(role_of, cells))
 
 
 def _price_sheets(sheets: list[Sheet], options: Options) -> list[_PriceSheet]:

@@ -1,4 +1,4 @@
-"""An upload as lines of text, whether it was a text file or a workbook."""
+"""An upload as lines of text, whatever its format."""
 
 import codecs
 import re
@@ -9,7 +9,11 @@ import chardet
 
 from tickcone import limits
 from tickcone.errors import BadInput, TooLarge
+from tickcone.files.markup import markup_text
+from tickcone.files.parquet import PARQUET_MARK, parquet_text
+from tickcone.files.records import json_text
 from tickcone.files.workbook import workbook_texts
+from tickcone.files.xls import XLS_MARK, xls_texts
 
 NAME_ENCODING = " If the file is in another encoding, name it: encoding=cp1252, cp1251 or the like."
 HEAD_LINES = 500  # titles and headers must end within this many lines
@@ -32,6 +36,7 @@ class Sheet(NamedTuple):
 
     name: str | None
     lines: list[str]
+    may_be_garbled: bool = False  # its code page was guessed
 
 
 def read_sheets(data: bytes, encoding: str | None = None, advice: str = "") -> list[Sheet]:
@@ -40,7 +45,14 @@ def read_sheets(data: bytes, encoding: str | None = None, advice: str = "") -> l
         raise TooLarge(f"The file is over {limits.UPLOAD_BYTES // limits.MIB} MiB. Split it.")
     if data.startswith(b"PK\x03\x04"):
         return [Sheet(name, _lines(text)) for name, text in workbook_texts(data)]
-    return [Sheet(None, _lines(_decode(data, encoding, advice)))]
+    if data.startswith(XLS_MARK):
+        return [Sheet(name, _lines(text)) for name, text in xls_texts(data)]
+    if data.startswith(PARQUET_MARK):
+        return [Sheet(None, _lines(parquet_text(data)))]
+    name = encoding or _detect(data)
+    text = _decode(data, name, encoding, advice)
+    is_guessed = not encoding and not (name or "").lower().startswith(("utf", "ascii"))
+    return [Sheet(None, _lines(json_text(text) or markup_text(text) or text), is_guessed)]
 
 
 def check_encoding(name: str) -> None:
@@ -50,13 +62,13 @@ def check_encoding(name: str) -> None:
     raise BadInput(f"encoding={name[:40]!r} is unknown. Use a name such as utf-8 or cp1251.")
 
 
-def _decode(data: bytes, encoding: str | None, advice: str) -> str:
+def _decode(data: bytes, name: str | None, encoding: str | None, advice: str) -> str:
     with suppress(UnicodeError):
-        if name := encoding or _detect(data):
-            return data.decode(name)
+        if name:
+            return data.decode(name).removeprefix("\ufeff")
     raise BadInput(
-        f"The file is neither text in {encoding or 'UTF-8, UTF-16, Windows-1252 or GBK'}, nor an "
-        f"xlsx workbook. Unpack it if it is compressed, or save it as 'CSV UTF-8' or xlsx.{advice}"
+        f"The file is neither text in {encoding or 'UTF-8, UTF-16, Windows-1252 or GBK'}, nor a "
+        f"workbook or Parquet. Unpack it if it is compressed, or save it as 'CSV UTF-8' or xlsx.{advice}"
     )
 
 

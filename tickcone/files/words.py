@@ -2,7 +2,8 @@
 
 import unicodedata
 
-_UNACCENTED = str.maketrans("łøıđ", "loid")
+# Turkish ı, ş and ğ come out as ý, þ and ð in Windows-1252, which has its other letters.
+_UNACCENTED = str.maketrans("łøıđýþð", "loidisg")
 
 
 def fold(text: str) -> str:

@@ -1,4 +1,4 @@
-"""The sheets of an xlsx workbook as tab-separated text."""
+"""The sheets of an xlsx or ods workbook as tab-separated text."""
 
 import io
 import zipfile
@@ -8,6 +8,7 @@ from xml.parsers.expat import ExpatError
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from tickcone.errors import BadInput
+from tickcone.files.cells import text_of
 from tickcone.files.workbook_size import check_size
 
 _DAMAGE = (
@@ -22,7 +23,6 @@ _DAMAGE = (
     RuntimeError,
     ValueError,
 )
-_SPACES = str.maketrans('\t\r\n"', "    ")
 
 
 def workbook_texts(data: bytes) -> list[tuple[str, str]]:
@@ -46,26 +46,16 @@ def workbook_texts(data: bytes) -> list[tuple[str, str]]:
 
 
 def _check_kind(archive: zipfile.ZipFile) -> None:
-    # Calamine would also open OpenDocument and binary workbooks, whose size we can't vet.
+    # Calamine would also open binary workbooks, whose size we can't vet.
     names = {name.lower() for name in archive.namelist()}
-    if "xl/workbook.xml" not in names or names & {"content.xml", "xl/workbook.bin"}:
+    if len(names & {"xl/workbook.xml", "content.xml"}) != 1 or "xl/workbook.bin" in names:
         raise BadInput(
-            "The file is a zip archive but not an xlsx workbook. "
+            "The file is a zip archive but not an xlsx or ods workbook. "
             "Unpack it, or save it as xlsx or CSV."
         )
 
 
 def _text(book: CalamineWorkbook, name: str) -> str:
     sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-    if sheet.start is None:
-        return ""
     # The iterator includes the empty rows above the first cell.
-    return "".join("\t".join(map(_cell, row)).rstrip("\t") + "\n" for row in sheet.iter_rows())
-
-
-def _cell(value: object) -> str:
-    if not isinstance(value, float):
-        return str(value).translate(_SPACES)
-    # The exponent tells the number reader that the point in 1.234 is no thousands mark.
-    text = f"{value:.0f}" if value.is_integer() else repr(value)
-    return f"{text}e0" if "." in text and "e" not in text else text
+    return "" if sheet.start is None else text_of(sheet.iter_rows())

@@ -11,35 +11,27 @@ from xml.parsers import expat
 from zipfile import ZipFile
 
 from tickcone import limits
-from tickcone.errors import TooLarge
+from tickcone.files.cells import CELLS, check_extent, check_unpacked, require
+from tickcone.files.ods_size import check_ods_content
 
-_CELLS = 12_000_000  # more than fit in the unpacked limit, unless nearly all are empty
 _PARTS = 2 * limits.SYMBOLS
 _CELL_PART = re.compile(rb"sheetData|sst[\s>]")
 
 
 def check_size(archive: ZipFile) -> None:
     parts = archive.infolist()
-    _require(len(parts) <= _PARTS, f"has more than {_PARTS:,} parts")
-    _check_unpacked(sum(part.file_size for part in parts))
+    require(len(parts) <= _PARTS, f"has more than {_PARTS:,} parts")
+    check_unpacked(sum(part.file_size for part in parts))
     survey = _Survey()
     for part in parts:
         # Unlike `read()`, this stops at the declared size, and then fails if that was a lie.
         with archive.open(part) as stream:
             content = stream.read(part.file_size + 1)
-        if _CELL_PART.search(content):
+        if part.filename.lower() == "content.xml":
+            check_ods_content(content)
+        elif _CELL_PART.search(content):
             survey.add(content)
-    _check_unpacked(survey.text_size())
-
-
-def _check_unpacked(size: int) -> None:
-    limit = limits.UNPACKED_BYTES
-    _require(size <= limit, f"unpacks to more than {limit // limits.MIB} MiB")
-
-
-def _require(within_limit: bool, excess: str) -> None:
-    if not within_limit:
-        raise TooLarge(f"The workbook {excess}. Save just the prices as CSV, or split it.")
+    check_unpacked(survey.text_size())
 
 
 @lru_cache(maxsize=1024)
@@ -83,7 +75,7 @@ class _Survey:
             self.lengths.append(0)
         elif tag == "sst":
             declared = int(attributes.get("uniqueCount", 0))
-            _require(declared <= _CELLS, f"declares more than {_CELLS:,} texts")
+            require(declared <= CELLS, f"declares more than {CELLS:,} texts")
 
     def _place(self, reference: str | None) -> None:
         if reference is None:
@@ -94,9 +86,7 @@ class _Survey:
 
     def _grow(self) -> None:
         self.height, self.width = max(self.height, self.row), max(self.width, self.column)
-        cells = self.earlier_cells + self.height * self.width
-        _require(self.height <= limits.UPLOAD_ROWS, f"has over {limits.UPLOAD_ROWS:,} rows")
-        _require(cells <= _CELLS, f"spans more than {_CELLS:,} cells")
+        check_extent(self.height, self.earlier_cells + self.height * self.width)
 
     def _text(self, text: str) -> None:
         if self.within == "string":

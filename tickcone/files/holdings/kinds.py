@@ -23,7 +23,7 @@ _CASH = re.compile(
 )
 _STATED_CASH = re.compile(r"(total )?cash( balance)?|solde especes|liquidites")
 # US money-market funds, and only they, end in XX. Stars mark the one that cash is swept into.
-_SWEEP = re.compile(r"[A-Z]{3}XX|\w+\*\*")
+_SWEEP = re.compile(r"[A-Z]{3}XX\.?|\w+\*\*", re.IGNORECASE)
 _TICKER = re.compile(r"[A-Za-z&]{1,10}([-./ ][A-Za-z]{1,3}){0,2}\.?|\w+\.[A-Z]{1,2}")
 
 _TYPES = {

@@ -3,6 +3,7 @@
 import math
 import re
 from typing import NamedTuple
+from unicodedata import normalize
 
 from tickcone.errors import BadInput
 from tickcone.files.column import Column
@@ -33,6 +34,7 @@ def unit_in(figure: str) -> str | None:
 
 def unit_named(cell: str) -> str | None:
     """Any three capitals are a currency under that heading, known to us or not."""
+    cell = normalize("NFKC", cell).rstrip(".")
     known = currencies.currency_of({cell}) or currencies.currency_of({cell.upper()})
     return known or (cell if re.fullmatch("[A-Z]{3}", cell) else None)
 

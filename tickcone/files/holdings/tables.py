@@ -4,6 +4,7 @@ import math
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from unicodedata import normalize
 
 from tickcone.errors import BadInput
 from tickcone.files.holdings import kinds
@@ -108,7 +109,7 @@ def _labels(section: Section, row: Row) -> Labels:
         "" if _BLANK.fullmatch(cell := section.cell(row, role)) else cell[: 2 * _NAME_LENGTH]
         for role in ("symbol", "name", "isin", "code", "type")
     )
-    return Labels(symbol, name or ("" if symbol else isin or code), type_)
+    return Labels(normalize("NFKC", symbol), name or ("" if symbol else isin or code), type_)
 
 
 def _isin(section: Section, row: Row) -> str:
