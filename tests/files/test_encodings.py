@@ -68,7 +68,9 @@ def test_other_code_pages_are_read_or_refused_naming_the_option(encoding, order)
     try:
         found = read(text.encode(encoding)).series
     except BadInput as refusal:
-        found = "encoding=" in str(refusal) and read(text.encode(encoding), encoding=encoding).series
+        found = (
+            "encoding=" in str(refusal) and read(text.encode(encoding), encoding=encoding).series
+        )
 
     for one, other in zip(found, expected, strict=True):
         assert_same(one.bars, other.bars)

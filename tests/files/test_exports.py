@@ -15,24 +15,29 @@ from tickcone.prices.screening import screen
 pytestmark = needs_vendor_data
 
 
-def export(pattern):
-    [path] = (DATA / "exports").glob(pattern)
+def export(pattern, folder="exports"):
+    [path] = (DATA / folder).glob(pattern)
     return path.read_bytes()
 
 
-def screened(pattern):
-    series = only(export(pattern))
+def screened(pattern, folder="exports"):
+    series = only(export(pattern, folder))
     return screen(series.bars, series.actions, Bars.empty())
 
 
-def test_each_export_gives_the_expected_bars():
-    _, *expected = csv.reader(export("expected.tsv").decode().splitlines(), delimiter="\t")
+@pytest.mark.parametrize(("folder", "least"), [("exports", 21), ("more_exports", 10)])
+def test_each_export_gives_the_expected_bars(folder, least):
+    lines = export("expected.tsv", folder).decode().splitlines()
+    expected = list(csv.DictReader(lines, delimiter="\t"))
 
-    assert len(expected) > 20
-    for name, count, first, opening, last, closing in expected:
-        bars = screened(name).bars
-        found = len(bars), str(bars.date[0]), bars.close[0], str(bars.date[-1]), bars.close[-1]
-        assert found == (int(count), first, float(opening), last, float(closing)), name
+    assert len(expected) >= least
+    for row in expected:
+        bars = screened(row["file"], folder).bars
+        found = len(bars), *bars.date[[0, -1]].astype(str), *bars.close[[0, -1]]
+        closes = float(row["first_close"]), float(row["last_close"])
+        assert found == (int(row["bars"]), row["first_date"], row["last_date"], *closes), row[
+            "file"
+        ]
 
 
 @pytest.mark.parametrize(

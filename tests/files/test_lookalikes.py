@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.files.samples import assert_same, cells, joined, only, read, walk
+from tests.files.samples import HEADER, assert_same, cells, joined, only, read, walk
 from tickcone.errors import BadInput
 from tickcone.prices.bars import Bars
 
@@ -80,3 +80,22 @@ def test_four_tickers_without_a_header_are_not_taken_for_wild_bars():
 
     with pytest.raises(BadInput, match="no header"):
         read(table("", *prices))
+
+
+@pytest.mark.parametrize("odd_lots_first", [False, True])
+@pytest.mark.parametrize("days", [3, 40])
+def test_a_second_row_with_little_volume_yields_to_the_main_one(odd_lots_first, days):
+    main = cells(BARS)
+    odd = [[row[0], *[row[1]] * 4, 300] for row in main[:days]]
+
+    file = read(joined([HEADER, *(odd + main if odd_lots_first else main + odd)]))
+
+    assert_same(file.series[0].bars, BARS)
+    assert ["far more volume" in skip.reason for skip in file.skipped] == [True] * days
+
+
+@pytest.mark.parametrize(("price", "volume"), [(500, 300), (101, 1_500_000), (101, "")])
+def test_a_second_row_that_is_no_odd_lot_disputes_the_day(price, volume):
+    main = cells(BARS)
+
+    assert len(only(joined([HEADER, *main, [main[0][0], *[price] * 4, volume]])).bars) == 39

@@ -49,6 +49,14 @@ def test_a_stretch_on_another_scale_leaves_the_rest_as_it_was():
     np.testing.assert_allclose(result.bars.close, BARS.close)
 
 
+def test_like_steps_of_which_only_some_seem_splits_are_all_kept_and_named():
+    given = from_row(80, 0.5, from_row(40, 0.5))
+    given.volume[:40] *= 4
+    result = screen(given, [], NOTHING)
+    np.testing.assert_array_equal(result.bars.close, given.close)
+    assert f"{given.date[40]}, {given.date[80]}" in result.notes[0]
+
+
 def test_a_crash_that_doubles_the_volume_for_good_is_no_split():
     crashed = from_row(80, 0.5)
     wide = replace(crashed, high=crashed.high * np.where(np.arange(120) == 80, 1.25, 1))

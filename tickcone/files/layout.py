@@ -12,7 +12,7 @@ from tickcone.files.numbers import is_number
 from tickcone.files.results import Options
 from tickcone.files.text import encoding_advice
 from tickcone.files.unlabelled import infer_places
-from tickcone.prices.spellings import symbol_or_none
+from tickcone.prices.symbols import symbol_or_none
 
 Places = dict[str, int]
 _BLOCKS_CHECKED = 3

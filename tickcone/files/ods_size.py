@@ -29,7 +29,9 @@ class _Survey:
             repeats = _count(attributes, "table:number-columns-repeated")
             self.column += repeats
             self.copies = repeats * self.row_copies
-            self.fill(sum(len(v) + 1 for k, v in attributes.items() if "val" in k or "formula" in k))
+            self.fill(
+                sum(len(v) + 1 for k, v in attributes.items() if "val" in k or "formula" in k)
+            )
         elif tag == "table:table-row":
             self.row_copies = _count(attributes, "table:number-rows-repeated")
             self.row, self.column = self.row + self.row_copies, 0

@@ -15,7 +15,7 @@ from tickcone.files.series import build_series
 from tickcone.files.sheet import SheetReader
 from tickcone.files.text import NAME_ENCODING, Sheet, check_encoding, read_sheets
 from tickcone.files.trading_days import parse_zone, refuse_sparse
-from tickcone.prices.spellings import symbol_or_none
+from tickcone.prices.symbols import symbol_or_none
 
 __all__ = ["FileSeries", "PriceFile", "Skipped", "read_price_file"]
 

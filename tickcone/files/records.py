@@ -9,7 +9,7 @@ import orjson
 from tickcone.files.cells import check_extent, text_of
 from tickcone.files.dates import is_date
 from tickcone.files.headings import role_of
-from tickcone.prices.spellings import symbol_or_none
+from tickcone.prices.symbols import symbol_or_none
 
 Record = dict[str, Any]
 
@@ -27,10 +27,10 @@ def json_text(text: str) -> str | None:
     document = _parse(text)
     if not (records := _records(document, _DEPTH)):
         return None
-    names = list(dict.fromkeys(chain.from_iterable(records)))
+    names: list[str] = list(dict.fromkeys(chain.from_iterable(records)))
     check_extent(len(records), len(records) * len(names))
     # The date comes first, where a header is looked for.
-    names.sort(key=lambda name: role_of(_HEADINGS.get(name, name)) != "date")
+    names.sort(key=lambda name: role_of(_HEADINGS.get(name) or name) != "date")
     is_headed = names[0] != "0"
     rows = ([_scalar(record.get(name)) for name in names] for record in records)
     header = [[_HEADINGS.get(name, name) for name in names]] if is_headed else []

@@ -19,7 +19,7 @@ from tickcone.files.results import DateOrder, Skipped
 from tickcone.files.table import SEPARATORS, read_table, split_rows
 from tickcone.files.text import HEAD_LINES, NAME_ENCODING, check_encoding, read_sheets
 from tickcone.prices.reports import Report, Timing
-from tickcone.prices.spellings import standard_symbol
+from tickcone.prices.symbols import parse_symbol
 
 _DATE_HEADING = re.compile(r"(report|earning|announce|release|result)[a-z]*(date|day)[a-z]*")
 _TIMING_HEADING = re.compile(
@@ -90,7 +90,7 @@ def read_report_file(
                 raise BadInput(f"The date {cells['date'][:40]!r} can't be read.")
             date = np.datetime64(int(day), "D").item()
             report = Report(date, read_timing(cells["timing"]), is_confirmed(cells["confirmed"]))
-            found.reports[standard_symbol(normalize("NFKC", cells["ticker"]))].append(report)
+            found.reports[parse_symbol(normalize("NFKC", cells["ticker"]))].append(report)
         except BadInput as refusal:
             found.skipped.append(Skipped(int(table.lines[row]), str(refusal)))
     if not found.reports:

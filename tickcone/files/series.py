@@ -16,6 +16,14 @@ from tickcone.prices.bars import MAX_VOLUME, Bars
 from tickcone.prices.payout_columns import EVENT_ROLES, HELD, Events, odds_held_by
 from tickcone.prices.periods import Periods
 
+_MAIN_VOLUME = 2  # times that of any other row of its date
+_MINOR_GAP = 0.25
+_REPEATS = (
+    "The row repeats an earlier one.",
+    "Another row of that date has far more volume, and was taken as the day's.",
+    "Another row has the same date and different values. Keep the right one.",
+)
+
 
 @dataclass(frozen=True)
 class Rows:
@@ -64,27 +72,31 @@ def _adjusted(rows: Rows, days: Days, kept: Indices, bars: Bars) -> Adjusted:
 def _distinct(
     rows: Rows, order: Indices, days: Days, values: Matrix
 ) -> tuple[Indices, list[Skipped]]:
-    """Of the rows in `order`, the first of each date, unless that date's rows disagree."""
+    """Of the rows in `order`, the main one of each date, unless a rival disagrees with it."""
     repeat = np.append(False, days[order[1:]] == days[order[:-1]])[: len(order)]
     if not repeat.any():
         return order, []
+    close, volume = values[-2:]
     group = np.cumsum(~repeat) - 1
+    order = order[np.lexsort((-np.nan_to_num(volume[order]), group))]
     first = order[~repeat][group]
     differs = np.zeros(len(order), bool)
     for column in values:
         differs |= ~np.isclose(column[order], column[first], rtol=1e-9, atol=0, equal_nan=True)
-    disputed = np.bincount(group, differs) > 0
     timed = (rows.stamps.clock[order] != rows.stamps.clock[first]) & differs
+    # An exchange may list its odd lots or block deals in a row of their own.
+    minor = differs & ~timed & (_MAIN_VOLUME * volume[order] < volume[first])
+    minor &= np.abs(close[order] - close[first]) <= _MINOR_GAP * np.abs(close[first])
+    differs &= ~minor
+    disputed = np.bincount(group, differs) > 0
     if disputed.mean() >= 0.5 and (differs.sum() > 1 or timed.any()):
-        _refuse_repeats(rows, order[differs][0], first[differs][0], days)
-    reasons = {
-        True: "Another row has the same date and different values. Keep the right one.",
-        False: "The row repeats an earlier one.",
-    }
+        row, other = order[differs][0], first[differs][0]
+        _refuse_repeats(rows, max(row, other), min(row, other), days)
     dropped: Mask = repeat | disputed[group]
-    lines, causes = rows.lines[order[dropped]].tolist(), disputed[group][dropped].tolist()
+    lines, causes = rows.lines[order[dropped]], np.where(disputed[group], 2, minor)[dropped]
     skipped = [
-        Skipped(line, reasons[c], rows.symbol) for line, c in zip(lines, causes, strict=True)
+        Skipped(line, _REPEATS[cause], rows.symbol)
+        for line, cause in zip(lines.tolist(), causes.tolist(), strict=True)
     ]
     return order[~dropped], skipped
 

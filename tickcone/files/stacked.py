@@ -6,7 +6,7 @@ from tickcone.arrays import Indices, Mask
 from tickcone.files.column import Column
 from tickcone.files.layout import check_ticker_count
 from tickcone.files.skips import NO_CLOSE, Skips
-from tickcone.prices.spellings import symbol_or_none
+from tickcone.prices.symbols import symbol_or_none
 
 
 def rows_by_ticker(

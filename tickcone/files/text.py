@@ -68,7 +68,7 @@ def _decode(data: bytes, name: str | None, encoding: str | None, advice: str) ->
             return data.decode(name).removeprefix("\ufeff")
     raise BadInput(
         f"The file is neither text in {encoding or 'UTF-8, UTF-16, Windows-1252 or GBK'}, nor a "
-        f"workbook or Parquet. Unpack it if it is compressed, or save it as 'CSV UTF-8' or xlsx.{advice}"
+        f"workbook or Parquet. Unpack it if it is compressed, or save it as 'CSV UTF-8'.{advice}"
     )
 
 

@@ -9,7 +9,7 @@ from tickcone.files.headings import role_of
 from tickcone.files.results import Skipped
 from tickcone.files.table import split_rows
 from tickcone.files.text import read_sheets
-from tickcone.prices.spellings import standard_symbol, symbol_or_none
+from tickcone.prices.symbols import parse_symbol, symbol_or_none
 
 _ENTRIES = 20 * limits.SYMBOLS  # repeats and mistakes included
 _SECTION = re.compile(r"###[^,]*,?")
@@ -59,7 +59,7 @@ def _symbol(entry: str) -> str:
         raise BadInput(f"{entry[:40]!r} is a number. Add its exchange's suffix, as in 7203.T.")
     if entry.upper() in ("", "TOTAL"):
         raise BadInput("The row has no symbol.")
-    return standard_symbol(entry)
+    return parse_symbol(entry)
 
 
 def _rows(lines: list[str]) -> list[_Row]:
@@ -140,10 +140,9 @@ def _column(rows: list[_Row], place: int, exchange: int | None) -> list[tuple[in
 
 def _placed(entry: str, market: str) -> str:
     """A bare code with its exchange. One that has a suffix is already standard."""
-    exchange = "".join(market.upper().replace("NEW YORK", "NYSE").split()[:1])
     is_bare = re.fullmatch(r"[\w&/-]+(\.[ABC]?)?", entry) and not entry.endswith("-USD")
     # Nasdaq's directory names each US exchange by one letter.
-    return f"{exchange}:{entry}" if is_bare and len(exchange) > 1 else entry
+    return f"{market}:{entry}" if is_bare and len(market) > 1 else entry
 
 
 def _words(cell: str) -> list[str]:

@@ -5,7 +5,7 @@ Calamine reads these too, but builds every sheet's whole rectangle before its si
 
 import io
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from tickcone.errors import BadInput, TickconeError
 from tickcone.files.cells import check_extent, check_unpacked, text_of
@@ -49,11 +49,12 @@ def _records(data: bytes) -> bytes:
 
     with olefile.OleFileIO(io.BytesIO(data)) as container:
         name = "Workbook" if container.exists("Workbook") else "Book"
-        check_unpacked(max(container.get_size(name), container.root.size if container.root else 0))
+        # A short stream lies within the root's, and either may claim any size.
+        check_unpacked(max(container.get_size(name), getattr(container.root, "size", 0)))
         return container.openstream(name).read()
 
 
-def _rows(sheet: "Sheet", datemode: int) -> Iterator[list[object]]:
+def _rows(sheet: "Sheet", datemode: Literal[0, 1]) -> Iterator[list[object]]:
     import xlrd
 
     for at in range(sheet.nrows):

@@ -8,6 +8,7 @@ import pandas as pd
 
 from tickcone.arrays import Days, Mask, NamedArrays, Vector
 from tickcone.errors import BadInput
+from tickcone.prices.symbols import standard_label
 
 
 def plain_name(label: Hashable) -> str:
@@ -54,7 +55,11 @@ def days_of(column: "pd.Series[Any]") -> Days:
 
 def rows_by_ticker(column: "pd.Series[Any]") -> dict[str, Any]:
     refuse_rows(column, column.isna().to_numpy(), "is no ticker. Fill it in, or drop the row.")
-    return {str(name): rows for name, rows in column.groupby(column.array).indices.items()}
+    owners: dict[str, Any] = {}
+    for label, rows in column.groupby(column.array).indices.items():
+        symbol = standard_label(str(label))
+        owners[symbol] = np.union1d(owners[symbol], rows) if symbol in owners else rows
+    return owners
 
 
 def stacked(tables: dict[str, NamedArrays]) -> pd.DataFrame:

@@ -28,6 +28,7 @@ from tickcone.prices.periods import Periods
 from tickcone.prices.reconcile import mended_dividends
 from tickcone.prices.screening import screen
 from tickcone.prices.series import PriceSeries
+from tickcone.prices.symbols import standard_label
 
 Prices: TypeAlias = "pd.DataFrame | pd.Series[Any]"
 
@@ -58,7 +59,10 @@ def series_of(prices: Prices, *, screened: bool = True) -> list[PriceSeries]:
             f"prices must be a pandas DataFrame, not {type(prices).__name__}. "
             "tickcone.read_prices reads a file."
         )
-    tables = dict(_tables(prices)) if len(prices) else {}
+    tables: dict[str, NamedArrays] = {}
+    for label, table in _tables(prices) if len(prices) else ():
+        if tables.setdefault(symbol := standard_label(label), table) is not table:
+            raise BadInput(f"prices has {symbol} twice, once as {label!r}. Drop one.")
     remarks: list[str] = []
     found = [_series(name, table, prices.attrs, remarks) for name, table in sorted(tables.items())]
     warn(remarks)

@@ -19,7 +19,7 @@ from tickcone.prices.exchanges import calendar_from_dates
 from tickcone.prices.gaps import gap_notes
 from tickcone.prices.payout_columns import ALREADY_HELD
 from tickcone.prices.series import PriceSeries
-from tickcone.prices.symbols import parse_symbol
+from tickcone.prices.symbols import parse_symbol, standard_label
 
 File = str | PathLike[str]
 
@@ -37,8 +37,8 @@ def read_prices(
     """Reads daily prices as the service's import does. Skipped rows are told in a warning.
 
     Args:
-        source: A CSV, TXT or xlsx file, a folder or a list of them, or a file's bytes. A DataFrame
-            in any layout that `fit` takes is brought to this function's.
+        source: A file (CSV, a workbook, JSON or Parquet), a folder or a list of them, or a file's
+            bytes. A DataFrame in any layout that `fit` takes is brought to this function's.
         ticker: Whose prices the file holds, or which of its tickers to take. By default what the
             file says, or else the file's own name.
         screen: Whether to leave out bad prints, and mend unit flips and unadjusted splits. The
@@ -80,6 +80,7 @@ def read_prices(
 def _picked(tickers: list[PriceSeries], ticker: str | None) -> list[PriceSeries]:
     if ticker is None:
         return tickers
+    ticker = standard_label(ticker)
     if len(tickers) == 1:
         calendar = calendar_from_dates(ticker.upper(), tickers[0].bars.date)
         return [replace(tickers[0], symbol=ticker, calendar_name=calendar)]
@@ -101,7 +102,7 @@ def _read_files(source: File | Iterable[File], how: dict[str, Any]) -> list[Pric
     for path in paths:
         data = read_bytes(path)
         try:
-            tickers = _read(data, path.stem.upper(), how)
+            tickers = _read(data, standard_label(path.stem.upper()), how)
         except TickconeError as error:
             raise type(error)(f"{path.name}: {error}") from None
         for series in tickers:

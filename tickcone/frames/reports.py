@@ -26,7 +26,7 @@ def read_reports(
     """Reads a file of companies' report dates. Skipped rows are told in a warning.
 
     Args:
-        path: A CSV, TXT or xlsx file with the columns ticker, date and timing. The timing is
+        path: A file, such as a CSV, with the columns ticker, date and timing. The timing is
             before_open, after_close or empty.
         date_order: "dmy", "mdy" or "ymd", for dates that could be read either way.
         encoding: The text's encoding, such as "cp1251". By default it is detected.

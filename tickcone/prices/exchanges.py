@@ -108,6 +108,8 @@ def calendar_from_dates(symbol: str, dates: Days) -> str:
 def unit_from_symbol(symbol: str, calendar: str) -> str | None:
     if pair := _COIN.fullmatch(symbol) or _CURRENCY_PAIR.fullmatch(symbol):
         return pair[1]
+    if symbol.startswith("^"):  # an index or a yield
+        return None
     # Dates can suggest a foreign exchange, but are too weak a ground for naming its currency.
     if calendar == _by_suffix(symbol):
         return _UNITS[symbol.rpartition(".")[2]]

@@ -1,10 +1,10 @@
 """Other services' spellings of a ticker, turned into the standard one."""
 
 import re
+from collections.abc import Callable
 
 from tickcone.errors import BadInput
 from tickcone.prices.currencies import CODES
-from tickcone.prices.symbols import parse_symbol
 
 # Each standard suffix, and what TradingView, Google Finance and brokers call that exchange.
 _EXCHANGES = {
@@ -50,6 +50,20 @@ _EXCHANGES = {
 }
 _SUFFIXES = {prefix: suffix for suffix, names in _EXCHANGES.items() for prefix in names.split()}
 _FOREIGN_SUFFIXES = {"US": "", "O": "", "OQ": "", "N": "", "UK": ".L", "JP": ".T"}
+# As in TSCO.LON and 600519.XSHG. Shorter names could be some other market's standard suffix.
+_FOREIGN_SUFFIXES |= {name: suffix for name, suffix in _SUFFIXES.items() if len(name) > 2}
+_CHINA = {"SH": "SS", "SZ": "SZ", "BJ": "BJ"}
+_REWRITES: list[tuple[re.Pattern[str], Callable[[re.Match[str]], str]]] = [
+    (re.compile(spelling), standard)
+    for spelling, standard in {
+        r"([A-Z]+)[./_]([ABC])": lambda found: f"{found[1]}-{found[2]}",
+        r"([A-Z]+)\.PR\.?([A-Z])": lambda found: f"{found[1]}-P{found[2]}",
+        r"(\d{6})\.SH": lambda found: f"{found[1]}.SS",
+        r"(SH|SZ|BJ)\.?(\d{6})": lambda found: f"{found[2]}.{_CHINA[found[1]]}",
+        r"(\d{1,5})\.HK|HK\.(\d{5})": lambda found: on_exchange(found[1] or found[2], ".HK"),
+        r"(\w+\.[A-Z]{0,2})(\.(?:L|TO|V|NE|ST|CO|HE))": lambda found: on_exchange(*found.groups()),
+    }.items()
+]
 _BLOOMBERG = re.compile(r"(\S+) (US|UN|UW|UQ|LN|GY|FP|NA|SW|JT|JP|HK|CN|AU)(?: EQUITY)?")
 _BLOOMBERG_PLACES = {"LN": "LSE", "GY": "XETR", "FP": "EPA", "NA": "AMS", "SW": "SIX", "JT": "TYO"}
 _BLOOMBERG_PLACES |= {"JP": "TYO", "HK": "HKEX", "CN": "TSX", "AU": "ASX"}
@@ -68,32 +82,26 @@ _PAIR_MARKETS = {"FX", "FX_IDC", "OANDA", "FOREXCOM", "CURRENCY"}
 _PAIR_MARKETS |= {"COINBASE", "BITSTAMP", "KRAKEN", "BINANCE", "BITFINEX", "GEMINI", "CRYPTO"}
 
 
-def standard_symbol(text: str) -> str:
-    """Raises BadInput for what is no symbol, or one on an exchange that we can't place."""
-    if not text.isascii():
-        return parse_symbol(text)
-    name = text.strip().upper().removeprefix("$")
+def respelled(name: str) -> str:
+    """`name` is in capitals. Raises BadInput if it is on an exchange that we can't place."""
+    name = name.removeprefix("$")
     if bloomberg := _BLOOMBERG.fullmatch(name):
         name = f"{_BLOOMBERG_PLACES.get(bloomberg[2], 'US')}:{bloomberg[1]}"
     exchange, colon, code = name.partition(":")
+    base, slash, quote = name.partition("/")
+    stem, dot, suffix = name.rpartition(".")
     if colon:
         if code in _SUFFIXES and exchange not in _SUFFIXES:  # AAPL:NASDAQ
             exchange, code = code, exchange
-        return _INDEX_SYMBOLS.get(name) or parse_symbol(_listed(exchange.strip(), code.strip()))
-    base, slash, quote = name.partition("/")
-    if slash and quote in CODES:
-        return parse_symbol(_pair(base, quote))
-    stem, dot, suffix = name.rpartition(".")
-    if dot and suffix in _FOREIGN_SUFFIXES:
-        return parse_symbol(on_exchange(stem, _FOREIGN_SUFFIXES[suffix]))
-    return parse_symbol(re.sub(r"^([A-Z]+)[./]([ABC])$", r"\1-\2", name))
-
-
-def symbol_or_none(text: str) -> str | None:
-    try:
-        return standard_symbol(text)
-    except BadInput:
-        return None
+        name = _INDEX_SYMBOLS.get(name) or _listed(exchange.strip(), code.strip())
+    elif slash and quote in CODES:
+        name = _pair(base, quote)
+    elif dot and suffix in _FOREIGN_SUFFIXES:
+        name = on_exchange(stem, _FOREIGN_SUFFIXES[suffix])
+    for spelling, standard in _REWRITES:
+        if found := spelling.fullmatch(name):
+            return standard(found)
+    return name
 
 
 def exchange_suffix(exchange: str, code: str) -> str | None:

@@ -1,7 +1,6 @@
 """Listing, importing and removing report dates."""
 
 import asyncio
-from collections import defaultdict
 from contextlib import suppress
 from functools import partial
 
@@ -24,7 +23,6 @@ from app.services.series import ticker_rows
 from tickcone.errors import NotFound
 from tickcone.files.report_dates import read_report_file
 from tickcone.prices.reports import distinct_reports
-from tickcone.prices.spellings import symbol_or_none
 
 
 async def list_reports(ctx: Context, symbol: str, request: PeriodQuery) -> ReportDates:
@@ -48,30 +46,26 @@ async def import_reports(ctx: Context, data: bytes, options: ReportImportOptions
     file = await asyncio.to_thread(read_report_file, data, **options.model_dump())
     skipped = [SkippedLine(line=row.line, reason=row.reason) for row in file.skipped]
     answer = ReportImport(tickers=[], unknown=[], skipped=skipped)
-    # The reader spells symbols the standard way, and a tracked one may be spelled another.
-    tracked = defaultdict(list)
-    for row in await ticker_rows(ctx):
-        tracked[symbol_or_none(row.ticker)].append(row.ticker)
+    tracked = {row.ticker for row in await ticker_rows(ctx)}
 
-    async def import_ticker(tx: AsyncConnection, name: str) -> None:
-        rows = file.reports[name]
+    async def import_ticker(tx: AsyncConnection, symbol: str) -> None:
+        rows = file.reports[symbol]
         given = distinct_reports(rows)
         revision = partial(with_file, given=given, today=ctx.now().date())
-        for symbol in tracked[name]:
-            with suppress(NotFound):  # It was removed just now.
-                added, removed = await revise_reports(tx, symbol, revision)
-                answer.tickers.append(
-                    ImportedReports(
-                        ticker=symbol,
-                        reports=len(given),
-                        added=len(added),
-                        replaced=len(removed),
-                        repeated=len(rows) - len(given),
-                    )
+        with suppress(NotFound):  # It was removed just now.
+            added, removed = await revise_reports(tx, symbol, revision)
+            answer.tickers.append(
+                ImportedReports(
+                    ticker=symbol,
+                    reports=len(given),
+                    added=len(added),
+                    replaced=len(removed),
+                    repeated=len(rows) - len(given),
                 )
-                if added or removed:
-                    await queue_training(tx)
+            )
+            if added or removed:
+                await queue_training(tx)
 
-    answer.unknown = sorted(file.reports.keys() - tracked.keys())
-    await ctx.db.write_each(sorted(file.reports.keys() & tracked.keys()), import_ticker)
+    answer.unknown = sorted(file.reports.keys() - tracked)
+    await ctx.db.write_each(sorted(file.reports.keys() & tracked), import_ticker)
     return answer

@@ -3,7 +3,8 @@
 import re
 from typing import NamedTuple
 
-from tickcone.prices.spellings import exchange_suffix, on_exchange, symbol_or_none
+from tickcone.prices.spellings import exchange_suffix, on_exchange
+from tickcone.prices.symbols import symbol_or_none
 
 ISIN = re.compile(r"[A-Z]{2}[A-Z0-9]{9}\d")
 

@@ -15,7 +15,7 @@ from tickcone.files.numbers import evident_decimal
 from tickcone.files.results import Decimal
 from tickcone.files.table import split_rows
 from tickcone.prices import currencies
-from tickcone.prices.spellings import standard_symbol
+from tickcone.prices.symbols import parse_symbol
 
 _EXAMPLES = (
     "Write each holding as in '10 AAPL', 'AAPL $6000' or '60% AAPL', or head a table "
@@ -142,7 +142,7 @@ def _likely_mark(size: str) -> Decimal | None:
 
 def _symbol(pair: _Pair) -> str:
     try:
-        return standard_symbol(pair.label)
+        return parse_symbol(pair.label)
     except BadInput:
         raise BadInput(
             f"{quoted(pair.label)} on line {pair.line} is not a symbol such as AAPL, BRK-B or "

@@ -45,7 +45,8 @@ def screen(
     series = _divided(series, factors)
     steps = _unstored(undeclared_splits(Moves(series, payouts), subunits), trusted, known)
     waiting = [held for step in steps if not step.has_lasted for held in _waiting(series, step)]
-    steps = [step for step in steps if step.has_lasted]
+    notes += [_doubted_note(series, step) for step in steps if step.doubts]
+    steps = [step for step in steps if step.has_lasted and not step.doubts]
     notes += [_adjusted_note(series, step) for step in steps]
     ratios = np.ones(len(series))
     ratios[[step.row for step in steps]] = [step.ratio for step in steps]
@@ -90,6 +91,15 @@ def _adjusted_note(bars: Bars, step: Step) -> str:
         f"On {bars.date[step.row]} price and volume step as at a {split_name(step.ratio)} split, "
         "though none is declared, and the earlier ones were adjusted for it. Use screen=false to "
         "keep them as given."
+    )
+
+
+def _doubted_note(bars: Bars, step: Step) -> str:
+    days = ", ".join(map(str, bars.date[sorted([step.row, *step.doubts[:10]])]))
+    return (
+        f"On {days} the price steps as at a {split_name(step.ratio)} split, but none is declared, "
+        "and the volume bears out only some. The prices were kept as given. If these are splits, "
+        "import a file that has them in a column 'Splits'."
     )
 
 

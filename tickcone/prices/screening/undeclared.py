@@ -15,12 +15,15 @@ _FEWEST_BEFORE = 3
 _MOST_SPLITS = 20  # More such steps than this are something else.
 _LONGEST_WEEKEND = np.timedelta64(6, "D")
 _SURE_RISE = log(3)
+_ALIKE = 0.05
 
 
 class Step(NamedTuple):
     row: int
     ratio: float  # new shares per old one
     has_lasted: bool
+    # Like steps that the volume doesn't bear out. To adjust for only some would fit no scale.
+    doubts: tuple[int, ...] = ()
 
 
 def undeclared_splits(moves: Moves, subunits: int) -> list[Step]:
@@ -47,7 +50,10 @@ def undeclared_splits(moves: Moves, subunits: int) -> list[Step]:
     steps: list[Step] = []
     for row, daily, lasted in zip(rows[fits], noise[fits], has_lasted[possible][fits], strict=True):
         if ratio := _ratio(-moves.size[row], daily, steps):
-            steps.append(Step(int(row), ratio, bool(lasted)))
+            alike = ~fits & has_lasted[possible] & (np.abs(moves.size[rows] + log(ratio)) < _ALIKE)
+            is_sure = not lasted or abs(log(ratio)) > _SURE_RISE
+            doubts = () if is_sure else tuple(rows[alike].tolist())
+            steps.append(Step(int(row), ratio, bool(lasted), doubts))
     return steps
 
 
