@@ -37,7 +37,7 @@ OPERATIONS = [
     Operation(
         "import_ticker_prices",
         "POST /tickers/{sym}/prices",
-        "Import one ticker's CSV, TXT or xlsx file",
+        "Import one ticker's CSV, workbook, JSON or Parquet file",
         service="app.services.prices.imports:import_one",
         request="app.schemas.prices:ImportOptions",
         report="app.schemas.prices:Imported",

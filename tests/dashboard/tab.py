@@ -67,6 +67,6 @@ class Tab:
         return {trace.get("name"): trace for trace in data}
 
     def choose_file(self, name, content):
-        self.field("File (CSV, text or Excel)").set_input_files(
+        self.field("File (CSV, spreadsheet, JSON or Parquet)").set_input_files(
             {"name": name, "mimeType": "text/csv", "buffer": content}
         )

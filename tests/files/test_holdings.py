@@ -40,6 +40,8 @@ def kinds(holdings):
         "1. NASDAQ:AAPL - 10\n2. $KO x 60.5",
         "4 AAPL and 6 AAPL and 60.5 KO\nTotal 70.5",
         "Account 12345678\n10 AAPL 60.5 KO",
+        "Symbol,Trade Date,Purchase Price,Quantity\nAAPL,20260102,9,10\nKO,20260105,8,60.5",
+        "Symbol,Qty\naapl,10\nKO,60.5\nNumber of holdings:,2",
         "Symbol Shares\nAAPL 10\nKO 60.5",
         "Stock,Position\naapl,10\nko,60.5",
         "Holding;Units\nAAPL;10\nKO;60,5\nExported on Jan 2; 2027",
@@ -264,6 +266,13 @@ def test_lots_beside_a_current_price_are_netted_and_a_watchlist_is_named():
     )
 
     assert (quantities(found), "IBM" in found.notes[0]) == ({"F": 5}, True)
+
+
+def test_words_and_names_are_neither_symbols_nor_cash():
+    found = read("Symbol,Qty,Price,Value\nEquities,,,500\nIDEXX,1,500,500\nswvxx,5,1.0002,5")
+
+    assert (quantities(found), found.cash) == ({"IDEXX": 1}, {None: 5})
+    assert kinds(found) == [("unidentified", 500)]
 
 
 def test_a_short_may_be_marked_in_a_column():

@@ -54,6 +54,7 @@ _HEADINGS = {
     "level": "datadiscriminator levelofdetail",
     "account": """accountnumber accountno accountid clientaccountid fundaccountnumber plannumber
         account acct depotnummer depot konto kontonummer compte numerodecompte""",
+    "lot": "purchaseprice",
     "as_of": "reportdate cobdate asofdate asof",
     "action": """transactiontype transcode action buysell activity activitytype transaction
         tradetype transaktion transaktionsart geschaftsart operation sens""",

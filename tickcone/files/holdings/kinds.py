@@ -59,7 +59,7 @@ class Labels(NamedTuple):
 def is_summary(labels: Labels) -> bool:
     """A total, a remark, or a lot beneath its holding, which has its date for a name."""
     text = fold(labels.first).strip(" :*")
-    is_title = _REMARK.fullmatch(text) or names_account(text)
+    is_title = labels.first.endswith(":") or _REMARK.fullmatch(text) or names_account(text)
     return bool(
         _TOTAL.fullmatch(text) or (is_title and not _CASH.search(text)) or _DATE.fullmatch(text)
     )
@@ -72,15 +72,13 @@ def states_cash(label: str) -> bool:
 
 def is_cash(labels: Labels, price: float | None) -> bool:
     """The price tells cash from the share CASH, and from funds with the word in their names."""
-    if _SWEEP.fullmatch(labels.symbol):
-        return True
-    if price not in (None, 0, 1):
+    if price and abs(price - 1) > 0.01:
         return False
-    if labels.first in CODES or _CASH.search(fold(labels.first)):
+    if labels.first in CODES or _SWEEP.fullmatch(labels.symbol) or _CASH.search(fold(labels.first)):
         return True
     # A type of Cash beside a share means only that it wasn't bought on margin.
     described = _CASH.search(fold(labels.name)) or _CASH.search(fold(labels.type))
-    return bool(described) and (price == 1 or not _TICKER.fullmatch(labels.symbol))
+    return bool(described) and (bool(price) or not _TICKER.fullmatch(labels.symbol))
 
 
 def unpriced_kind(labels: Labels) -> str | None:

@@ -59,7 +59,7 @@ class Section:
             return False
         kinds = [cell for role in ("action", "type", "side") for cell in self.column(role)]
         return (
-            "trade" in self.places
+            ("trade" in self.places and "lot" not in self.places)
             or bool(self.column("action"))
             or any(_TRADE.match(fold(kind)) for kind in kinds)
         )

@@ -91,7 +91,8 @@ class TableReader:
         kind = kinds.unpriced_kind(labels)
         is_coin = "crypto" in labels.type.lower()
         clues = Clues(section.cell(row, "exchange"), quoted_in, isin, labels.name, is_coin)
-        listing = None if kind else find_listing(labels.symbol, clues)
+        is_word = quantity is None and re.fullmatch("[A-Z][a-z]{5,}", labels.symbol)  # "Equities"
+        listing = None if kind or is_word else find_listing(labels.symbol, clues)
         if not kind and (symbol := listing.symbol if listing else isin):
             if not listing or listing.is_inferred:
                 self.remarks["inferred" if listing else "isin"].append(symbol)

@@ -20,7 +20,8 @@ const REPORTS_LAYOUT =
 
 /** AAPL.csv names its ticker; prices.csv does not. */
 const symbolIn = (fileName) =>
-  fileName.match(/^(\^?[A-Z0-9][A-Z0-9.=&-]{0,11})\.(csv|txt|xlsx)$/)?.[1] ?? "";
+  fileName.match(/^(\^?[A-Z0-9][A-Z0-9.=&-]{0,11})\.(csv|tsv|txt|xlsx?|ods|jsonl?|parquet)$/)?.[1] ??
+  "";
 
 /** By the API's name for each: [label, input]. */
 const readingOptions = () => ({
@@ -75,7 +76,7 @@ class ImportForm {
       "form.stack",
       // The offer to replace holds only for the ticker and reading that were refused.
       { onsubmit, oninput: () => this.offers.remove() },
-      field("File (CSV, text or Excel)", this.file),
+      field("File (CSV, spreadsheet, JSON or Parquet)", this.file),
       field("It holds", this.kind),
       this.symbolField,
       this.layout,

@@ -38,7 +38,7 @@ export function welcome({ offline, provider }) {
       ),
       way(
         "Bring your own file",
-        "Drop a CSV, text or Excel file on this page: daily prices from a broker or a website, or a list of symbols.",
+        "Drop a CSV, spreadsheet, JSON or Parquet file on this page: daily prices from a broker or a website, or a list of symbols.",
         button("Choose a file", () => openImport()),
       ),
       way(
