@@ -33,7 +33,10 @@ class Settings(BaseSettings):
 
     offline: bool = False
     yahoo_url: BaseAddress | None = None
-    fred_url: BaseAddress = "https://fred.stlouisfed.org"
+    bea_url: BaseAddress | None = None
+    bls_url: BaseAddress | None = None
+    treasury_url: BaseAddress | None = None
+    fred_url: str | None = None  # Never asked, but it bars each agency that has no mirror.
     sec_url: BaseAddress | None = None
     sec_contact: str | None = None
     history_start: date = date(1990, 1, 1)

@@ -17,6 +17,7 @@ import pytest
 
 from app.logs import configure_logs
 from tests.mysql_server import MYSQLD, MySql
+from tests.standins import every_provider_at
 
 configure_logs(logging.WARNING)
 pytest.register_assert_rewrite("tests.service")
@@ -71,7 +72,7 @@ def start(yahoo, sqlite_url):
     started = []
 
     def start_one(database_url=sqlite_url, *, worker=True, **settings):
-        addresses = dict.fromkeys(("yahoo_url", "fred_url", "sec_url"), yahoo.url)
+        addresses = every_provider_at(yahoo.url)
         defaults = {**addresses, "offline": False, "yahoo_pause": 0, "yahoo_backoff": 0.01}
         chosen = Settings(_env_file=None, database_url=database_url, **defaults | settings)
         started.append(Service(chosen, worker=worker))

@@ -10,6 +10,7 @@ import httpx
 
 from tests.mysql_server import free_port
 from tests.service import until
+from tests.standins import every_provider_at
 
 BIN = Path(sys.executable).parent
 
@@ -18,7 +19,7 @@ def environment(database_url, yahoo=None, **settings):
     """Offline, unless a stand-in takes the place of every provider."""
     chosen = {"database_url": database_url, "offline": yahoo is None, **settings}
     if yahoo:
-        chosen = dict.fromkeys(("yahoo_url", "fred_url", "sec_url"), yahoo.url) | chosen
+        chosen = every_provider_at(yahoo.url) | chosen
         chosen = {"yahoo_pause": 0, "yahoo_backoff": 0.01} | chosen
     own = {f"TICKCONE_{name.upper()}": str(value) for name, value in chosen.items()}
     return os.environ | own | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}

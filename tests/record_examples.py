@@ -7,6 +7,7 @@ from app.api.openapi import EXAMPLES
 from app.settings import Settings
 from tests.service import Service, ok
 from tests.showcase import fill, reads
+from tests.standins import every_provider_at
 from tests.standins.macro import macro_server
 from tests.standins.yahoo import YahooStandIn
 
@@ -25,9 +26,7 @@ def record(folder, yahoo, macro):
         _env_file=None,
         database_url=f"sqlite+aiosqlite:///{folder}/examples.db",
         offline=False,
-        yahoo_url=yahoo.url,
-        fred_url=macro.url,
-        sec_url=macro.url,
+        **every_provider_at(macro.url) | {"yahoo_url": yahoo.url},
         sec_contact="Example example@example.com",
     )
     api = Service(settings)

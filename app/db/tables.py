@@ -175,6 +175,15 @@ observations = _table(
     _required("value", Double),
 )
 
+# When each of the economy's series was last asked for, from which year on, and any failure.
+economy_lookups = _table(
+    "economy_lookups",
+    _key("series", String(32)),
+    _required("asked_at", Moment),
+    _required("first_year", Integer),
+    Column("error", Text),
+)
+
 jobs = _table(
     "jobs",
     Column("id", Integer, primary_key=True),
@@ -272,4 +281,13 @@ record_sums = _table(
 )
 
 # No cached answer changes with these alone, so writing to them doesn't advance the revision.
-UNSEEN = {jobs, nights, removals, report_lookups, staged_series, packed_series, actions}
+UNSEEN = {
+    jobs,
+    nights,
+    removals,
+    report_lookups,
+    economy_lookups,
+    staged_series,
+    packed_series,
+    actions,
+}

@@ -1,7 +1,9 @@
 """A company's reported earnings per share and revenue, from SEC's XBRL facts, and its filings."""
 
 import asyncio
-from collections.abc import Sequence
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Any, NamedTuple
 
@@ -13,17 +15,27 @@ from app.providers.sec_reports import RESULTS_ITEM_SINCE, FilingColumns, reports
 from app.providers.web import NoSuchDocument, PacedClient
 from tickcone.prices.reports import Report
 
-# Companies move between tags over the years. Where a filing has several, the earlier here wins.
-EARNINGS_TAGS = (
-    "EarningsPerShareDiluted",
-    "EarningsPerShareBasicAndDiluted",
-    "EarningsPerShareBasic",
-)
-REVENUE_TAGS = (
-    "Revenues",
-    "RevenueFromContractWithCustomerExcludingAssessedTax",
-    "SalesRevenueNet",
-)
+# By taxonomy. Companies move between tags over the years; of a filing's several, the earlier wins.
+EARNINGS_TAGS = {
+    "us-gaap": (
+        "EarningsPerShareDiluted",
+        "EarningsPerShareBasicAndDiluted",
+        "EarningsPerShareBasic",
+    ),
+    "ifrs-full": (
+        "DilutedEarningsLossPerShare",
+        "BasicAndDilutedEarningsLossPerShare",
+        "BasicEarningsLossPerShare",
+    ),
+}
+REVENUE_TAGS = {
+    "us-gaap": (
+        "Revenues",
+        "RevenueFromContractWithCustomerExcludingAssessedTax",
+        "SalesRevenueNet",
+    ),
+    "ifrs-full": ("Revenue", "RevenueFromContractsWithCustomers"),
+}
 _OLDER_LISTS = 10  # Large banks have dozens, nearly all of prospectuses.
 
 
@@ -48,13 +60,9 @@ class _Concept(BaseModel):
     units: dict[str, list[_Fact]] = {}
 
 
-class _Taxonomies(BaseModel):
-    # Only our tags are validated, of the hundreds that a company uses.
-    gaap: dict[str, Any] = Field({}, alias="us-gaap")
-
-
 class _CompanyFacts(BaseModel):
-    facts: _Taxonomies
+    # Only our tags are validated, of the hundreds that a company uses.
+    facts: dict[str, dict[str, Any]]
 
 
 class _OlderFilings(BaseModel):
@@ -115,18 +123,32 @@ class Sec:
 
 
 def read_company(body: bytes) -> Company:
-    concepts = _CompanyFacts.model_validate_json(body).facts.gaap
+    facts = _CompanyFacts.model_validate_json(body).facts
     return Company(
-        earnings=_filings(concepts, EARNINGS_TAGS, "USD/shares"),
-        revenue=_filings(concepts, REVENUE_TAGS, "USD"),
+        earnings=_filings(facts, EARNINGS_TAGS, "[A-Z]{3}/shares"),
+        revenue=_filings(facts, REVENUE_TAGS, "[A-Z]{3}"),
     )
 
 
-def _filings(concepts: dict[str, Any], tags: Sequence[str], unit: str) -> Filings:
-    """Periods are told by their dates: a fact's `fy` and `fp` are those of the filing."""
-    filings: Filings = {}
-    for tag in reversed(tags):
-        for fact in _Concept.model_validate(concepts.get(tag, {})).units.get(unit, []):
-            if fact.start and fact.start < fact.end <= fact.filed < date.max:
-                filings.setdefault(fact.filed, {})[fact.start, fact.end] = fact.val
-    return dict(sorted(filings.items()))
+def _filings(
+    facts: dict[str, dict[str, Any]], tags: Mapping[str, Sequence[str]], units: str
+) -> Filings:
+    """In one currency and under one set of rules: the latest used, and of those the most used.
+
+    Periods are told by their dates: a fact's `fy` and `fp` are those of the filing.
+    """
+    by_basis: defaultdict[tuple[str, str], Filings] = defaultdict(dict)
+    for taxonomy, names in tags.items():
+        for name in reversed(names):
+            concept = _Concept.model_validate(facts.get(taxonomy, {}).get(name, {}))
+            for unit in filter(re.compile(units).fullmatch, concept.units):
+                for fact in concept.units[unit]:
+                    if fact.start and fact.start < fact.end <= fact.filed < date.max:
+                        periods = by_basis[taxonomy, unit].setdefault(fact.filed, {})
+                        periods[fact.start, fact.end] = fact.val
+    return dict(sorted(max(by_basis.values(), key=_reach, default={}).items()))
+
+
+def _reach(filings: Filings) -> tuple[date, int]:
+    ends = [end for periods in filings.values() for _, end in periods]
+    return max(ends), len(ends)

@@ -39,13 +39,20 @@ async def open_client() -> AsyncIterator[httpx.AsyncClient]:
 
 
 async def answer_to(
-    client: httpx.AsyncClient, name: str, url: str, headers: Mapping[bytes, bytes]
+    client: httpx.AsyncClient,
+    name: str,
+    url: str,
+    headers: Mapping[bytes, bytes],
+    *,
+    query: object = None,
+    seconds: float | None = None,
 ) -> httpx.Response:
-    """One GET, whatever its status. `name` is the provider's."""
+    """One GET, or a POST of `query` as JSON, whatever its status. `name` is the provider's."""
+    method = "GET" if query is None else "POST"
     try:
         # httpx's own limits are per read, which a trickle never reaches.
-        async with asyncio.timeout(SECONDS_PER_REQUEST):
-            return await client.get(url, headers=headers, timeout=None)
+        async with asyncio.timeout(seconds or SECONDS_PER_REQUEST):
+            return await client.request(method, url, json=query, headers=headers, timeout=None)
     except (httpx.HTTPError, httpx.InvalidURL, SOCKSError, TimeoutError) as error:
         # Only the kind of error is passed on, since its text can quote a header.
         raise Outage(f"{name} could not be reached ({type(error).__name__}). {_KEPT}") from None
@@ -57,13 +64,16 @@ class PacedClient:
     client: httpx.AsyncClient
     pause: float  # seconds from one request to the next
     user_agent: str | None = None
+    seconds: float | None = None  # for one request, in place of SECONDS_PER_REQUEST
     _next_at: float = 0
 
-    async def get(self, url: str) -> bytes:
+    async def get(self, url: str, query: object = None) -> bytes:
         await asyncio.sleep(self._next_at - time.monotonic())
         self._next_at = time.monotonic() + self.pause
         headers = {b"User-Agent": self.user_agent.encode()} if self.user_agent else {}
-        response = await answer_to(self.client, self.name, url, headers)
+        response = await answer_to(
+            self.client, self.name, url, headers, query=query, seconds=self.seconds
+        )
         if response.status_code == httpx.codes.NOT_FOUND:
             raise NoSuchDocument(f"{self.name} has no {response.url.path}. Check its address.")
         if not response.is_success:

@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from app.schemas.common import PeriodQuery, Query, Report, Symbols, Table, tabulate
-from app.schemas.terminal import about
+from app.schemas.terminal import about, left_out
 
 FactorTable = Literal["contributions", "weights"]
 
@@ -68,10 +68,14 @@ class FactorRefresh(Report):
 
     fetched: list[str] = []
     failed: dict[str, str] = {}
+    skipped: dict[str, str] = Field({}, description="What was not due, or has no figures")
 
     def table(self) -> Table:
         errors = dict.fromkeys(self.fetched) | self.failed
         return Table(["figures", "error"], errors.items())
+
+    def remarks(self) -> Iterable[str]:
+        return left_out([f"{name}: {reason}" for name, reason in self.skipped.items()])
 
     def has_failures(self) -> bool:
         return bool(self.failed)

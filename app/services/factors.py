@@ -4,6 +4,7 @@ import asyncio
 
 import numpy as np
 
+from app.providers.economy import AGENCIES
 from app.schemas.factors import Contribution, FactorQuery, FactorReport
 from app.services.context import Context
 from app.services.factor_data.aligned import DailyFactors, daily_factors
@@ -64,12 +65,13 @@ def _why_absent(name: str, settings: Settings) -> str:
     fetch = "POST /factors/refresh fetches them, as does each night's run."
     if settings.offline:
         fetch = "TICKCONE_OFFLINE keeps them from being fetched."
-    if name not in ("earnings", "scale"):
-        return f"No figures from FRED are stored for these dates. {fetch}"
+    for agency in AGENCIES:
+        if agency.factor == name:
+            return f"No figures are stored for these dates. {agency.why_barred(settings) or fetch}"
     if not settings.sec_contact:
         fetch = "SEC is asked only if TICKCONE_SEC_CONTACT holds your name and e-mail."
     return (
-        "No filings are stored. Only companies that report to SEC under US rules have any; coins, "
+        "No filings are stored. Only companies that file accounts with SEC have any; coins, "
         f"funds and indices have none. {fetch}"
     )
 

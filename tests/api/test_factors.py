@@ -1,4 +1,5 @@
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import pytest
@@ -8,10 +9,13 @@ from app.services.series import load_series
 from tests.api.test_regression import csv_rows
 from tests.generated import random_walk
 from tests.service import ok, problem
-from tests.standins.macro import CONTACT, facts_path, fred_path, macro_server
+from tests.standins import every_provider_at
+from tests.standins.economy import agency_at
+from tests.standins.macro import CONTACT, facts_path, macro_server
 from tests.vendor_data import needs_vendor_data, real_bars
 from tickcone.stats.price_equation import FACTORS
 
+JULY_2024 = datetime(2024, 7, 10, tzinfo=UTC)
 TERMS = ("macro", "micro", "technical", "noise")
 
 
@@ -22,7 +26,7 @@ def macro():
 
 
 def sources(macro):
-    return {"fred_url": macro.url, "sec_url": macro.url, "sec_contact": CONTACT}
+    return every_provider_at(macro.url) | {"sec_contact": CONTACT}
 
 
 def assert_terms_sum_to_each_quarters_move(api, symbol):
@@ -55,18 +59,24 @@ def test_a_simulated_tickers_true_weights_are_recovered(start, database_url):
 
 def test_fetched_figures_complete_the_factors_and_survive_an_outage(start, database_url, macro):
     api, path = start(database_url, **sources(macro)), "/tickers/ACME/factors"
+    api.now = JULY_2024
     macro.serve_generated("ACME")
     api.upload("ACME", random_walk(600))
     assert list(api.read(path)["weights"]) == ["momentum", "volatility"]
     api.upload("PEER", random_walk(600, seed=1))
     fetched = api.result("/factors/refresh")
-    assert fetched == {"fetched": ["growth", "inflation", "rate", "ACME"], "failed": {}}
+    assert fetched == {
+        "fetched": ["growth", "inflation", "rate", "ACME"],
+        "failed": {},
+        "skipped": {},
+    }
     fit = api.read(path)
     assert tuple(fit["weights"]) == FACTORS
     assert api.read("/tickers/PEER/factors")["unavailable"] == ["earnings", "scale"]
     assert_terms_sum_to_each_quarters_move(api, "ACME")
 
-    macro.answers |= {fred_path("GDPC1"): b"<html>", facts_path(1): 503}
+    macro.economy.faults["bea"], macro.answers[facts_path(1)] = b"<html>", 503
+    api.now += timedelta(hours=2)
     assert set(api.result("/factors/refresh")["failed"]) == {"growth", "ACME"}
     assert api.read(path) == fit
 
@@ -94,7 +104,7 @@ def test_sec_is_not_asked_without_a_contact(start, macro):
     macro.serve_generated("ACME")
     api.upload("ACME", random_walk(59))
     api.result("/factors/refresh")
-    assert all("fredgraph" in path for path, _ in macro.requests)
+    assert all(agency_at(path) for path, _ in macro.requests)
     assert "TICKCONE_SEC_CONTACT" in api.read("/tickers/ACME/factors")["reasons"]["earnings"]
 
 
@@ -107,6 +117,16 @@ def test_sec_is_left_alone_after_three_failures(start, macro):
     assert list(api.result("/factors/refresh")["failed"]) == ["A", "B", "C", "companies"]
 
 
+def test_a_company_without_figures_is_not_called_fetched(start, macro):
+    api = start(**sources(macro))
+    api.now = JULY_2024
+    macro.serve_generated("ACME")
+    macro.answers[facts_path(1)] = b'{"facts": {"dei": {}}}'
+    api.upload("ACME", random_walk(5))
+    result = api.result("/factors/refresh")
+    assert ("ACME" in result["fetched"], list(result["skipped"])) == (False, ["ACME"])
+
+
 def test_offline_nobody_is_asked(start, macro):
     job = start(offline=True, **sources(macro)).job("/factors/refresh")
     assert (job["state"], macro.requests) == ("failed", [])
@@ -116,6 +136,7 @@ def test_offline_nobody_is_asked(start, macro):
 @needs_vendor_data
 def test_recorded_figures_give_companies_all_eight_factors_and_bitcoin_six(start, macro):
     api = start(**sources(macro))
+    api.now = JULY_2024
     macro.serve_recorded()
     for symbol in ("AAPL", "TSLA", "BTC-USD"):
         api.upload(symbol, real_bars(symbol))

@@ -12,6 +12,7 @@ from pathlib import Path
 from app.settings import Settings
 from tests.service import Service, ok
 from tests.showcase import fill, reads
+from tests.standins import every_provider_at
 from tests.standins.yahoo import YahooStandIn
 
 SAMPLES = Path(__file__).with_name("samples")
@@ -19,7 +20,7 @@ READ_AT = datetime(2024, 6, 30, tzinfo=UTC)
 
 
 def write_sample(file, yahoo):
-    addresses = dict.fromkeys(("yahoo_url", "fred_url", "sec_url"), yahoo.url)
+    addresses = every_provider_at(yahoo.url)
     url = f"sqlite+aiosqlite:///{file}"
     api = Service(Settings(_env_file=None, database_url=url, offline=False, **addresses))
     try:

@@ -1,4 +1,5 @@
 import asyncio
+import json
 from datetime import date
 
 import httpx
@@ -82,6 +83,28 @@ def test_teslas_figures_are_the_same_with_or_without_a_record_of_its_splits():
     filings = recorded("TSLA").earnings
     figures = trailing_earnings(filings, {date(2020, 8, 31): 5, date(2022, 8, 25): 3})
     assert trailing_earnings(filings, {}) == pytest.approx(figures)
+
+
+def test_a_foreign_filers_figures_are_in_its_own_currency_and_its_present_rules():
+    years = [(f"{year}-01-01", f"{year}-12-31", f"{year + 1}-04-01") for year in (2020, 2021, 2022)]
+    own = [(*year, value) for year, value in zip(years[1:], (600, 660), strict=True)]
+    facts = company_facts("ifrs-full", "TWD", Revenue=own, BasicEarningsLossPerShare=own)
+    facts = json.loads(facts)["facts"]
+    translated = json.loads(company_facts(Revenues=[(*years[2], 21)]))["facts"]["us-gaap"]
+    facts["ifrs-full"]["Revenue"]["units"] |= translated["Revenues"]["units"]
+    facts |= json.loads(company_facts(currency="TWD", Revenues=[(*years[0], 5)]))["facts"]
+    company = read_company(json.dumps({"facts": facts}).encode())
+    assert revenue_growth(company.revenue) == {date(2023, 4, 2): pytest.approx(10)}
+    assert list(trailing_earnings(company.earnings, {}).values()) == [600, 660]
+
+
+@needs_vendor_data
+def test_a_recorded_ifrs_filer_has_figures():
+    company = read_company((DATA / "recorded/sec_companyfacts_LPA_ifrs.json").read_bytes())
+    # The later filing restates 2023's 0.019 a share as 0.11, on fewer shares.
+    earnings = trailing_earnings(company.earnings, {})
+    assert list(earnings.values()) == pytest.approx([0.11, -0.94], abs=0.005)
+    assert list(revenue_growth(company.revenue).values()) == pytest.approx([23.3, 11.2], abs=0.05)
 
 
 def test_requests_carry_the_contact_and_a_fund_has_no_accounts():

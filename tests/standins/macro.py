@@ -1,21 +1,18 @@
-"""FRED and SEC on loopback, with generated or recorded figures."""
+"""SEC and the economy's agencies on loopback, with generated or recorded figures."""
 
 import json
 from contextlib import contextmanager
 from datetime import date, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from threading import Thread
+from threading import Event, Thread
 
 import numpy as np
 
+from tests.standins.economy import Economy, agency_at
 from tests.vendor_data import DATA
 
 CONTACT = "tickcone tests tests@example.com"
 LISTINGS = "/files/company_tickers.json"
-
-
-def fred_path(code):
-    return f"/graph/fredgraph.csv?id={code}"
 
 
 def facts_path(number):
@@ -50,24 +47,19 @@ def quarterly_filings(years):
     return filings
 
 
-def fred_table(code, values):
-    rows = [f"observation_date,{code}", *(f"{day},{value}" for day, value in values.items())]
-    return "\n".join(rows).encode()
-
-
-def company_facts(**facts_by_tag):
+def company_facts(taxonomy="us-gaap", currency="USD", **facts_by_tag):
     """Each fact is (start, end, filed, value)."""
     concepts = {
         tag: {
             "units": {
-                "USD/shares" if "PerShare" in tag else "USD": [
+                f"{currency}/shares" if "PerShare" in tag else currency: [
                     dict(zip(("start", "end", "filed", "val"), fact, strict=True)) for fact in facts
                 ]
             }
         }
         for tag, facts in facts_by_tag.items()
     }
-    return json.dumps({"facts": {"us-gaap": concepts}}, default=str).encode()
+    return json.dumps({"facts": {taxonomy: concepts}}, default=str).encode()
 
 
 def _filed_quarterly(rng):
@@ -79,36 +71,46 @@ def _filed_quarterly(rng):
 
 
 class Macro(BaseHTTPRequestHandler):
-    def do_GET(self):
-        agent = self.headers["User-Agent"]
-        self.server.requests.append((self.path, agent))
-        answer = self.server.answers.get(self.path, 404)
-        if "fredgraph" not in self.path and "@" not in agent:
+    def do_GET(self, query=None):
+        agent, server = self.headers["User-Agent"], self.server
+        server.requests.append((self.path, agent))
+        server.flow.wait()
+        answer = server.answers.get(self.path)
+        if agency := agency_at(self.path):
+            answer = server.economy.reply(agency, self.path, query)
+        elif "@" not in agent:
             answer = 403
+        elif answer is None:
+            answer = 404
         status, body = (answer, b"") if isinstance(answer, int) else (200, answer)
         self.send_response(status)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)
 
+    def do_POST(self):
+        self.do_GET(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+
     def log_message(self, *_):
         pass
 
 
 class MacroServer(ThreadingHTTPServer):
-    """`answers` maps a path to a body or a status; `requests` holds paths and user agents."""
+    """`answers` maps SEC's paths to a body or a status; `requests` holds paths and user agents."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Macro)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.answers, self.requests = {}, []
+        self.answers, self.requests, self.economy = {}, [], Economy()
+        self.flow = Event()  # Requests hang while it is cleared.
+        self.flow.set()
+
+    def handle_error(self, *_):
+        pass  # Clients hang up on purpose.
 
     def serve_generated(self, *symbols):
         rng = np.random.default_rng(0)
-        months = np.arange("2009-01", "2030-01", dtype="datetime64[M]").astype("datetime64[D]")
-        for code, days in {"GDPC1": months[::3], "CPIAUCSL": months, "DGS3MO": months}.items():
-            levels = 5 * np.exp(rng.normal(0.003, 0.01, len(days)).cumsum())
-            self.answers[fred_path(code)] = fred_table(code, dict(zip(days, levels, strict=True)))
+        self.economy.generate(rng)
         listings = {n: {"cik_str": n, "ticker": symbol} for n, symbol in enumerate(symbols, 1)}
         self.answers[LISTINGS] = json.dumps(listings).encode()
         for number in listings:
@@ -128,8 +130,7 @@ class MacroServer(ThreadingHTTPServer):
 
     def serve_recorded(self):
         folder = DATA / "macro"
-        for code in ("GDPC1", "CPIAUCSL", "DGS3MO"):
-            self.answers[fred_path(code)] = (folder / f"{code}.csv").read_bytes()
+        self.economy.read_recorded(folder)
         self.answers[LISTINGS] = (folder / "company_tickers.json").read_bytes()
         for file in folder.glob("companyfacts_*.json"):
             self.answers[facts_path(int(file.name.split("_")[1][3:]))] = file.read_bytes()
@@ -142,4 +143,5 @@ def macro_server():
         try:
             yield server
         finally:
+            server.flow.set()
             server.shutdown()

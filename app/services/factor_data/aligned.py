@@ -9,7 +9,7 @@ from sqlalchemy import select
 
 from app.db.tables import observations, simulations
 from app.services.context import Context
-from app.services.factor_data.refresh import ECONOMY
+from app.services.factor_data.stored import ECONOMY
 from app.services.series import Series, each_series, ticker_rows
 from tickcone.arrays import Matrix, Vector
 from tickcone.models.history import choose_pool
