@@ -172,6 +172,14 @@ def test_a_file_that_was_cut_short_is_refused(kind):
         read(content[: len(content) // 2])
 
 
+@pytest.mark.parametrize(
+    ("text", "cause"), [("[{}]", "no table"), ("[[]]", "no table"), ('[{"a":\n1,}]', "on line 2")]
+)
+def test_json_without_a_table_names_the_cause(text, cause):
+    with pytest.raises(BadInput, match=cause):
+        read(text)
+
+
 def test_parquet_without_pyarrow_names_the_extra(monkeypatch):
     content = FILES["parquet"]()
     monkeypatch.setitem(sys.modules, "pyarrow", None)

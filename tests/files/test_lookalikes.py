@@ -75,6 +75,13 @@ def test_wild_first_weeks_need_no_header():
     assert_same(only(joined([*row, 500] for row in rows)).bars, bars)  # the last counts trades
 
 
+def test_unix_time_saved_as_a_float_needs_no_header():
+    seconds = BARS.date.astype("datetime64[s]").astype(float)
+    rows = [[second, *row[1:]] for second, row in zip(seconds, cells(BARS), strict=True)]
+
+    assert_same(only(joined(rows)).bars, BARS)
+
+
 def test_four_tickers_without_a_header_are_not_taken_for_wild_bars():
     prices = [walk(seed=at, price=price).close for at, price in enumerate([90, 300, 20, 130])]
 

@@ -19,7 +19,9 @@ _FIRST, _END = np.array(["1800", "2200"], "datetime64[D]").astype(float)
 _SPREADSHEET_1970 = 25_569
 _UNIX_UNITS = [1e10, 1e13, 1e16]  # from each on, a count is in a thousandth of the unit before
 _COUNT = re.compile(r"\s*-?(0+)(?:\.0+)?(?:[eE]\+?0+)?\s*")
-_PLAUSIBLE_DIGITS = re.compile(r"(19|20)\d\d[01]\d[0-3]\d(\d{4}|\d{6})?|(1\d|[3-9])\d{8}(\d{3})*")
+_PLAUSIBLE_DIGITS = re.compile(
+    r"(19|20)\d\d[01]\d[0-3]\d(\d{4}|\d{6})?|(1\d|[3-9])\d{8}(\d{3})*(\.0+)?"
+)
 
 _Group = tuple[str, Indices, DateSpelling]
 

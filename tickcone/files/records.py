@@ -6,6 +6,7 @@ from typing import Any
 
 import orjson
 
+from tickcone.errors import BadInput
 from tickcone.files.cells import check_extent, text_of
 from tickcone.files.dates import is_date
 from tickcone.files.headings import role_of
@@ -14,6 +15,7 @@ from tickcone.prices.symbols import symbol_or_none
 Record = dict[str, Any]
 
 _START = re.compile(r"\s*[\[{]")
+_OBJECT = re.compile(r'[\s\[]*\{\s*"')
 _DEPTH = 4
 _HEADINGS = {"t": "timestamp"}  # beside o, h, l, c and v
 
@@ -25,9 +27,10 @@ def json_text(text: str) -> str | None:
     # Parsed JSON takes ten times the room, so it is measured first.
     check_extent((text.count("{") + text.count("[")) // 2, text.count(","))
     document = _parse(text)
-    if not (records := _records(document, _DEPTH)):
-        return None
+    records = _records(document, _DEPTH)
     names: list[str] = list(dict.fromkeys(chain.from_iterable(records)))
+    if not names:
+        return None
     check_extent(len(records), len(records) * len(names))
     # The date comes first, where a header is looked for.
     names.sort(key=lambda name: role_of(_HEADINGS.get(name) or name) != "date")
@@ -38,15 +41,20 @@ def json_text(text: str) -> str | None:
 
 
 def _parse(text: str) -> Any:
-    # Python's own encoder writes NaN, which is not JSON.
-    text = re.sub(r"(?<=[:,\[ ])NaN\b", "null", text) if "NaN" in text else text
+    if "NaN" in text or "Infinity" in text:  # which Python's own encoder writes
+        text = re.sub(r"(?<=[:,\[ ])(?:NaN|-?Infinity)\b", "null", text)
     try:
         return orjson.loads(text)
-    except orjson.JSONDecodeError:
+    except orjson.JSONDecodeError as fault:
         try:
             lines = [orjson.loads(line) for line in text.splitlines() if line.strip()]
         except orjson.JSONDecodeError:
-            return None
+            if not _OBJECT.match(text):
+                return None
+            raise BadInput(
+                f"The JSON is broken on line {fault.lineno}: {fault.msg}. Correct it, or download "
+                "it again, as CSV if you can."
+            ) from None
     return lines if all(isinstance(line, dict) for line in lines) else None
 
 
