@@ -15,6 +15,7 @@ x-service: &service
     TICKCONE_DATABASE_PASSWORD_FILE: /secrets/mysql
   volumes:
     - secrets:/secrets:ro
+    - data:/data  # the working folder, where a backup lands
   depends_on:
     mysql:
       condition: service_healthy
@@ -60,8 +61,8 @@ services:
       - 127.0.0.1:8000:8000
     healthcheck:
       test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/health')"]
-      interval: 30s
-      start_period: 30s
+      interval: 10s
+      start_period: 60s
 
   worker:
     <<: *service
@@ -89,5 +90,6 @@ networks:
     internal: true
 
 volumes:
+  data:
   mysql:
   secrets:

@@ -1,12 +1,14 @@
 """What every benchmark shares: prices, databases, the peers' environment and the result's shape."""
 
 import json
+import re
 import subprocess
 import tempfile
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from types import SimpleNamespace
 from typing import NamedTuple
 
 import numpy as np
@@ -69,6 +71,31 @@ def scratch_database(kind):
         else:
             with MySql(folder, durable=True) as server:
                 yield folder, server.new_database()
+
+
+def long_file(panel):
+    """Dates and closes of many tickers, as one CSV."""
+    lines = (
+        f"{symbol},{day},{close}\n"
+        for symbol, bars in panel.items()
+        for day, close in zip(bars.date.astype(str), bars.close.tolist(), strict=True)
+    )
+    return ("Ticker,Date,Close\n" + "".join(lines)).encode()
+
+
+@contextmanager
+def peak_memory(process):
+    """Afterwards it has the `peak` resident MiB, as Linux counts them, and what that `added`."""
+
+    def mebibytes(field):
+        status = Path(f"/proc/{process.pid}/status").read_text()
+        return int(re.search(rf"{field}:\s+(\d+)", status)[1]) / 1024
+
+    Path(f"/proc/{process.pid}/clear_refs").write_text("5")  # resets the peak
+    before, memory = mebibytes("VmRSS"), SimpleNamespace()
+    yield memory
+    memory.peak = mebibytes("VmHWM")
+    memory.added = memory.peak - before
 
 
 def blocking_url(url):

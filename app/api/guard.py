@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from functools import lru_cache
 from hmac import compare_digest
 from tempfile import SpooledTemporaryFile
 from typing import IO
@@ -119,9 +120,14 @@ async def _receive_whole(receive: Receive, body: IO[bytes], limit: int) -> None:
         more = message.get("more_body", False)
 
 
+@lru_cache(256)
+def _is_added_by_proxies(header: bytes) -> bool:
+    return bool(_ADDED_BY_PROXIES.fullmatch(header))
+
+
 def _refuse_a_proxy(scope: Scope, headers: dict[bytes, bytes]) -> None:
     """Through a proxy on this machine, the whole world comes from loopback."""
-    sign = next((name.decode() for name in headers if _ADDED_BY_PROXIES.fullmatch(name)), None)
+    sign = next((name.decode() for name in headers if _is_added_by_proxies(name[:64])), None)
     if scope["http_version"] == "1.0":  # Unconfigured, nginx speaks it and adds no header.
         sign = "HTTP/1.0"
     if sign:

@@ -1,6 +1,5 @@
 """Principal components of one ticker's columns, and of the watchlist's returns."""
 
-import math
 from collections.abc import Iterable
 from datetime import date
 from typing import Annotated, Literal, get_args
@@ -14,6 +13,7 @@ from app.schemas.tickers import SkippedTicker
 from tickcone import limits
 from tickcone.errors import BadInput
 from tickcone.prices.symbols import parse_symbol
+from tickcone.stats.weights import NO_WEIGHTS
 from tickcone.stats.window import Frequency
 
 Column = Literal["date", "open", "high", "low", "close", "volume"]
@@ -42,27 +42,20 @@ class WatchlistPcaQuery(_PcaQuery, WatchlistQuery):
     )
     weights: Annotated[list[str], BeforeValidator(split_commas)] = Field(
         [],
-        description="A portfolio, in shares of its value or in money: `AAPL:0.6,TLT:0.4`, or "
-        "`0.6,0.4` in the order of `tickers`. Short positions are negative",
+        description="A portfolio: `AAPL:0.6,TLT:0.4`, or `0.6,0.4` in the order of `tickers`. "
+        "Fractions and percentages count as given, and amounts are divided by their net sum. "
+        "Short positions are negative",
     )
 
-    def portfolio(self) -> dict[str, float]:
-        """The weights by symbol, scaled so that their sizes sum to one."""
+    def holdings(self) -> dict[str, str]:
+        """Each weight as it was written, by symbol."""
         if not self.weights:
             return {}
         names, _, numbers = zip(*(part.rpartition(":") for part in self.weights), strict=True)
         symbols = [parse_symbol(name) for name in names] if all(names) else self.tickers
-        try:
-            amounts = dict(zip(symbols, map(float, numbers), strict=True))
-        except ValueError:
-            amounts = {}
-        gross = sum(map(abs, amounts.values()))
-        if len(amounts) < len(numbers) or any(names) != all(names) or not 0 < gross < math.inf:
-            raise BadInput(
-                "weights needs one finite number for each holding, not all zero. "
-                "Write weights=AAPL:0.6,TLT:0.4, or tickers=AAPL,TLT&weights=0.6,0.4."
-            )
-        return {symbol: amount / gross for symbol, amount in amounts.items()}
+        if len({*symbols}) != len(numbers) or any(names) != all(names):
+            raise BadInput(NO_WEIGHTS)
+        return dict(zip(symbols, numbers, strict=True))
 
 
 class Component(BaseModel):
@@ -119,12 +112,17 @@ class TickerPca(_PcaReport):
 class WatchlistPca(_PcaReport):
     frequency: Frequency
     excluded: list[SkippedTicker]
+    weights: dict[str, float] | None = Field(description="As used: shares of the net value")
     portfolio_volatility: float | None = Field(
         description="The standard deviation of the daily or weekly log return of `weights`"
     )
 
     def table(self) -> Table:
-        return self._table("ticker")
+        table, held = self._table("ticker"), self.weights
+        if self.chosen_table == "scores":
+            return table
+        rows = ((*row, held and held.get(str(row[0]), 0.0)) for row in table.rows)
+        return Table([*table.columns, "weight"], rows)
 
     def terminal_table(self) -> Table:
         if self.chosen_table == "scores":
@@ -137,4 +135,12 @@ class WatchlistPca(_PcaReport):
         )
 
     def remarks(self) -> Iterable[str]:
-        return [*super().remarks(), *left_out(self.excluded)]
+        yield from super().remarks()
+        if self.weights:
+            held = ", ".join(f"{symbol} {weight:.1%}" for symbol, weight in self.weights.items())
+            cash = 1 - sum(self.weights.values())
+            yield (
+                f"With {held}{f' and {cash:.1%} in cash' if abs(cash) > 5e-4 else ''}, the "
+                f"{self.frequency} standard deviation is {self.portfolio_volatility:.2%}."
+            )
+        yield from left_out(self.excluded)

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from contextvars import ContextVar
 
 
@@ -47,9 +47,18 @@ class Turns:
         self._begun = asyncio.Semaphore(12)
         # A long answer queues for this again after each page, so a short one needn't wait it out.
         self._computing = asyncio.Semaphore(2)
+        self._alone = asyncio.Lock()
 
     def to_read(self, *, many_tickers: bool) -> list[asyncio.Semaphore]:
         return [self._begun, self._computing] if many_tickers else [self._small]
+
+    @asynccontextmanager
+    async def alone(self) -> AsyncIterator[None]:
+        """For work that needs much memory. While it waits, it keeps no other from its turn."""
+        async with AsyncExitStack() as stack:
+            async with standing_aside():
+                await stack.enter_async_context(self._alone)
+            yield
 
 
 _caller: ContextVar[Caller | None] = ContextVar("caller", default=None)

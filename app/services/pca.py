@@ -2,11 +2,11 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
+from app.db.database import AnyRow
 from app.schemas.pca import (
     Component,
     TickerPca,
@@ -17,14 +17,18 @@ from app.schemas.pca import (
 from app.schemas.tickers import SkippedTicker
 from app.services.context import Context
 from app.services.series import Series, each_series, load_series, ticker_rows
+from tickcone import limits
 from tickcone.arrays import Days, Vector
-from tickcone.errors import BadInput
+from tickcone.errors import TooLarge
 from tickcone.prices.symbols import is_simulated
 from tickcone.stats.columns import complete_rows
 from tickcone.stats.panel import Panel
-from tickcone.stats.pca import Components, portfolio_risk, principal_components
+from tickcone.stats.pca import Components, principal_components
 from tickcone.stats.readings import reading_of
+from tickcone.stats.weights import explain, fractions_of
 from tickcone.stats.window import Frequency, Window, frequency_for
+
+_MANY_TICKERS = 200  # Their matrices take so much memory that they are made one at a time.
 
 
 async def ticker_pca(ctx: Context, symbol: str, request: TickerPcaQuery) -> TickerPca:
@@ -32,25 +36,29 @@ async def ticker_pca(ctx: Context, symbol: str, request: TickerPcaQuery) -> Tick
 
 
 async def watchlist_pca(ctx: Context, request: WatchlistPcaQuery) -> WatchlistPca:
-    portfolio = request.portfolio()
-    panel, frequency = await _returns(ctx, request)
-    return await asyncio.to_thread(_of_watchlist, panel, frequency, portfolio, request)
-
-
-async def _returns(ctx: Context, request: WatchlistPcaQuery) -> tuple[Panel, Frequency]:
     rows = await ticker_rows(ctx, request.tickers)
+    holdings = request.holdings()
+    weights = fractions_of(holdings, {row.ticker: row.currency for row in rows}) if holdings else {}
+    window = _window(rows, request)
+    rows = [row for row in rows if row.ticker not in window.left_out]
+    frequency = request.frequency
+    if frequency == "auto":
+        frequency = await asyncio.to_thread(frequency_for, [row.calendar for row in rows])
+    async with ctx.turns.alone() if len(rows) > _MANY_TICKERS else nullcontext():
+        lineup = window.lineup([row.bars for row in rows], frequency)
+        async for series in each_series(ctx, rows):
+            lineup.add(series.symbol, series.bars.date, series.bars.close)
+        panel = await asyncio.to_thread(window.panel, lineup)
+        return await asyncio.to_thread(_of_watchlist, panel, frequency, weights, request)
+
+
+def _window(rows: Sequence[AnyRow], request: WatchlistPcaQuery) -> Window:
     simulated = {}
     if not request.tickers and not all(is_simulated(row.ticker) for row in rows):
         reason = "It is simulated. Name it in tickers= to include it."
         simulated = {row.ticker: reason for row in rows if is_simulated(row.ticker)}
     window = Window.over([r for r in rows if r.ticker not in simulated], request.start, request.end)
-    window = replace(window, left_out=simulated | window.left_out)
-    rows = [row for row in rows if row.ticker not in window.left_out]
-    frequency = request.frequency
-    if frequency == "auto":
-        frequency = await asyncio.to_thread(frequency_for, [row.calendar for row in rows])
-    closes = {series.symbol: window.closes(series) async for series in each_series(ctx, rows)}
-    return await asyncio.to_thread(window.panel, closes, frequency), frequency
+    return replace(window, left_out=simulated | window.left_out)
 
 
 def _of_ticker(series: Series, request: TickerPcaQuery) -> TickerPca:
@@ -64,17 +72,17 @@ def _of_watchlist(
     panel: Panel, frequency: Frequency, portfolio: Mapping[str, float], request: WatchlistPcaQuery
 ) -> WatchlistPca:
     names = panel.names
-    if absent := sorted(portfolio.keys() - set(names)):
-        reason = panel.left_out.get(absent[0], "It is not among the tickers analysed.")
-        raise BadInput(f"weights names {absent[0]}, whose risk can't be measured here. {reason}")
-    pca = principal_components(panel.returns, names, request.components or min(3, len(names)))
-    volatility = shares = None
-    if portfolio:
-        weights = np.array([portfolio.get(name, 0) for name in names])
-        volatility, shares = portfolio_risk(pca, panel.returns, weights)
+    each = len(names) + len(panel.dates)
+    if min(request.components or 0, len(names)) * each > limits.PCA_NUMBERS:
+        raise TooLarge(
+            f"An answer holds at most {limits.PCA_NUMBERS:,} loadings and scores. Ask for at most "
+            f"components={limits.PCA_NUMBERS // each}, or a shorter period."
+        )
+    pca, volatility, shares = explain(panel, request.components, portfolio)
     return WatchlistPca(
         frequency=frequency,
         excluded=[SkippedTicker(ticker=s, reason=why) for s, why in sorted(panel.left_out.items())],
+        weights=dict(portfolio) or None,
         portfolio_volatility=volatility,
         chosen_table=request.table,
         **_fields(pca, names, panel.dates, shares),

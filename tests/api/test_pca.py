@@ -40,7 +40,7 @@ def test_a_tickers_components_are_those_of_its_correlation_matrix(start, databas
 def test_the_watchlist_shows_its_market_its_sectors_and_a_portfolios_risk(start, database_url):
     api = start(database_url, worker=False)
     returns = upload_sectors(api)
-    pca = api.read("/pca", components=4, weights="chip:500,OIL:-500")
+    pca = api.read("/pca", components=4, weights="chip:0.5,OIL:-0.5")
     assert (pca["frequency"], pca["dates"][0]) == ("daily", "2021-06-29")
     returns = returns[:, -pca["observations"] :]
     market, sector, *_ = components = pca["components"]
@@ -53,7 +53,14 @@ def test_the_watchlist_shows_its_market_its_sectors_and_a_portfolios_risk(start,
     assert sum(one["risk_share"] for one in components) == pytest.approx(1)
     assert pca["portfolio_volatility"] == pytest.approx((returns[0] - returns[3]).std(ddof=1) / 2)
     pair = api.read("/pca", tickers="OIL,CHIP", weights="-1,1")
-    assert pair["portfolio_volatility"] == pytest.approx(pca["portfolio_volatility"])
+    assert pair["portfolio_volatility"] == pytest.approx(2 * pca["portfolio_volatility"])
+    for weights, used in {
+        "CHIP:0.3,OIL:0.2": [0.3, 0.2],
+        "CHIP:1300,OIL:-300": [1.3, -0.3],
+    }.items():
+        answer = api.read("/pca", weights=weights)
+        assert list(answer["weights"].values()) == used
+        assert answer["portfolio_volatility"] == pytest.approx((used @ returns[[0, 3]]).std(ddof=1))
     assert len(csv_rows(api, "/pca")) == 4 * 3
     assert len(csv_rows(api, "/pca", table="scores")) == pca["observations"]
 
@@ -99,6 +106,8 @@ def test_impossible_requests_name_their_cause(start, monkeypatch):
         "weights=NONE:1": "not among",
     }.items():
         assert cause in problem(api.get(f"/pca?{query}"), 422), query
+    monkeypatch.setattr(limits, "PCA_NUMBERS", 300)
+    assert "at most components=2" in problem(api.get("/pca?components=3"), 413)
     monkeypatch.setattr(limits, "PCA_VARIABLES", 3)
     assert "at most 3 tickers" in problem(api.get("/pca"), 413)
 

@@ -113,6 +113,9 @@ def test_import_takes_an_encoding(run, tmp_path):
 
 def test_an_option_of_the_other_call_is_refused(run):
     assert "--weights goes without" in run("pca ACME --weights A:1", exits=2)
+    assert "--tickers goes without" in run("forecast ACME --tickers KO", exits=2)
+    assert "--days" in run("forecast --day 30", exits=2)
+    assert "FIRST is not" in run("list THIRD --tickers FIRST --tickers SECOND", exits=3)
     assert "--columns goes with " in run("pca --columns date,close", exits=2)
 
 

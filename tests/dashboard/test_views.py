@@ -103,9 +103,10 @@ def test_holdings_typed_in_words_give_the_portfolios_risk(idle, visit):
     for seed, symbol in enumerate(["ONE", "TWO", "SIX"]):
         idle.upload(symbol, random_walk(100, seed))
     tab = visit(idle, "/#/portfolio")
-    tab.field("Your holdings").fill("one 60%, TWO: 40")
+    tab.field("Your holdings").fill("one 30%, TWO: 20 %")
     tab.page.keyboard.press("Enter")
-    report = idle.read("/pca", weights="ONE:0.6,TWO:0.4")
+    report = idle.read("/pca", weights="ONE:0.3,TWO:0.2")
+    tab.sees("Weights used: ONE 30.0%, TWO 20.0%.")
     tab.sees(f"±{report['portfolio_volatility']:.1%}")
     shares = tab.traces("How much each pattern explains")["Share of your risk"]["y"]
     assert shares[:3] == pytest.approx([one["risk_share"] for one in report["components"]])

@@ -52,8 +52,10 @@ def test_removal_asks_first(idle, visit):
     assert idle.read("/tickers")["tickers"]
 
     tab.button("Remove M&M.NS").click()
+    tab.field("Also erase its track record").check()
     tab.button("Remove").click()
     tab.sees("Nothing is tracked yet")
+    assert f"{idle.url}/tickers/M%26M.NS?purge=true" in tab.requests
 
 
 def test_a_list_reports_the_symbols_that_failed(lite, yahoo, visit):

@@ -1,9 +1,17 @@
 import numpy as np
 
-from tickcone.stats.panel import return_panel
+from tickcone.stats.panel import Lineup
 
 EVERY_DAY = np.arange("2024-01-01", "2024-03-28", dtype="datetime64[D]")
 WEEKDAYS = EVERY_DAY[np.is_busday(EVERY_DAY)]
+
+
+def return_panel(histories, weekly):
+    period = EVERY_DAY[[0, -1]].tolist()
+    lineup = Lineup(*period, count=len(histories), longest=len(EVERY_DAY), weekly=weekly)
+    for name, (dates, close) in histories.items():
+        lineup.add(name, dates, close)
+    return lineup.panel()
 
 
 def history(dates):

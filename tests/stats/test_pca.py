@@ -42,7 +42,7 @@ def test_risk_shares_are_the_portfolios_squared_correlations_with_the_scores():
     rng = np.random.default_rng(0)
     returns, weights = rng.normal(size=(200, 4)) @ rng.normal(size=(4, 4)), rng.normal(size=4)
     pca = principal_components(returns, [], 4)
-    volatility, shares = portfolio_risk(pca, returns, weights)
+    volatility, shares = portfolio_risk(pca, returns @ weights, weights)
     assert volatility == pytest.approx(np.sqrt(weights @ np.cov(returns.T) @ weights))
     assert shares == pytest.approx(np.corrcoef(returns @ weights, pca.scores.T)[0, 1:] ** 2)
     assert shares.sum() == pytest.approx(1)

@@ -1,5 +1,6 @@
 """Quarterly trends and principal components."""
 
+from collections.abc import Mapping
 from typing import Literal
 
 import numpy as np
@@ -9,12 +10,15 @@ from tickcone import limits
 from tickcone.errors import BadInput
 from tickcone.frames.arguments import DateLike, one_of, period_of, warn, whole_number
 from tickcone.frames.prices import Prices, series_of
+from tickcone.prices.exchanges import unit_from_symbol
 from tickcone.prices.series import PriceSeries
+from tickcone.prices.symbols import parse_symbol
 from tickcone.stats.columns import complete_rows
 from tickcone.stats.panel import Panel
 from tickcone.stats.pca import principal_components
 from tickcone.stats.quarters import quarters_of
 from tickcone.stats.readings import reading_of
+from tickcone.stats.weights import explain, fractions_of
 from tickcone.stats.window import Frequency, Window, frequency_for
 
 
@@ -61,6 +65,7 @@ def pca(
     end: DateLike | None = None,
     frequency: Literal["auto", "daily", "weekly"] = "auto",
     table: Literal["loadings", "scores"] = "loadings",
+    weights: Mapping[str, float | str] | None = None,
 ) -> pd.DataFrame:
     """Finds what moves several tickers together: the principal components of their log returns.
 
@@ -74,6 +79,9 @@ def pca(
         end: The last date. By default the last on which most tickers still trade.
         frequency: Of the returns. "auto" is weekly where the tickers close at different times.
         table: Which table to return.
+        weights: A portfolio by ticker. Fractions count as given, and amounts are divided by their
+            net sum. It adds the `weight` used, each component's `risk_share`, and the
+            `portfolio_volatility`.
 
     Returns:
         For "loadings", a row for each `ticker` and `component`: its `loading`; the component's
@@ -94,7 +102,8 @@ def pca(
         components = whole_number("components", components, 1, limits.PCA_VARIABLES)
     tickers, period = series_of(prices), period_of(start, end)
     labels: dict[str, object]
-    if len(tickers) == 1:
+    risk: dict[str, object] = {}
+    if len(tickers) == 1 and not weights:
         (series,) = tickers
         names = [name for name, column in vars(series.bars).items() if np.isfinite(column).any()]
         dates, data = complete_rows(series, *period, names)
@@ -103,7 +112,16 @@ def pca(
     else:
         panel, frequency = _returns(tickers, Window.over(tickers, *period), frequency)
         dates, names = panel.dates, panel.names
-        found = principal_components(panel.returns, names, components or min(3, len(names)))
+        given = {parse_symbol(name): str(weight) for name, weight in (weights or {}).items()}
+        units = {one.symbol: unit_from_symbol(one.symbol, one.calendar_name) for one in tickers}
+        held = fractions_of(given, units) if given else {}
+        found, volatility, shares = explain(panel, components, held)
+        if shares is not None:
+            risk = {
+                "weight": [held.get(name, 0.0) for name in names] * len(shares),
+                "risk_share": shares.repeat(len(names)),
+                "portfolio_volatility": volatility,
+            }
         labels = {"ticker": names * len(found.eigenvalues), "frequency": frequency}
     numbers = np.arange(1, len(found.eigenvalues) + 1)
     if table == "scores":
@@ -121,6 +139,7 @@ def pca(
             "component": numbers.repeat(len(names)),
             "loading": found.loadings.T.ravel(),
             **{name: values.repeat(len(names)) for name, values in by_component.items()},
+            **risk,
         }
     )
 
@@ -131,6 +150,9 @@ def _returns(
     tickers = [series for series in tickers if series.symbol not in window.left_out]
     if frequency == "auto":
         frequency = frequency_for(series.calendar_name for series in tickers)
-    panel = window.panel({series.symbol: window.closes(series) for series in tickers}, frequency)
+    lineup = window.lineup([len(series.bars) for series in tickers], frequency)
+    for series in tickers:
+        lineup.add(series.symbol, series.bars.date, series.bars.close)
+    panel = window.panel(lineup)
     warn([f"{symbol} was left out. {reason}" for symbol, reason in panel.left_out.items()])
     return panel, frequency

@@ -121,6 +121,9 @@ def long_enough(
 ) -> list[History]:
     """The histories that have so many bars; at least one."""
     if not (usable := [history for history in histories if len(history.bars) >= bars]):
-        before = "" if until is None else f" before {until}"
-        raise BadInput(f"Training needs a ticker with {bars} bars{before}. Add a longer history.")
+        tested = f" before {until}, and more to test it on: about {bars * 4 // 3} in all"
+        raise BadInput(
+            f"Training needs a ticker with {bars} bars{'' if until is None else tested}. "
+            "Add a longer history."
+        )
     return usable

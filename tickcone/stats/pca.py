@@ -12,6 +12,7 @@ from tickcone.stats.algebra.householder import qr
 from tickcone.stats.scaling import Scaler, require_variation
 
 MIN_ROWS = 3
+_COLUMNS_AT_ONCE = 64
 
 
 @dataclass(frozen=True)
@@ -31,8 +32,10 @@ class Components:
         return self.explained.cumsum().clip(max=1)
 
 
-def principal_components(data: Matrix, names: Sequence[str], count: int) -> Components:
-    """`data` is finite and shaped (row, variable)."""
+def principal_components(
+    data: Matrix, names: Sequence[str], count: int, *, overwrite: bool = False
+) -> Components:
+    """`data` is finite and shaped (row, variable). `overwrite` standardises it in place."""
     rows, variables = data.shape
     if rows < MIN_ROWS:
         raise BadInput(
@@ -44,8 +47,11 @@ def principal_components(data: Matrix, names: Sequence[str], count: int) -> Comp
             f"Ask for at most components={min(rows, variables)}."
         )
     require_variation(data, names)
-    scaler = Scaler.zscore(data)
-    z = scaler.apply(data)
+    z, scaler = data if overwrite else data.astype(float), Scaler(*np.empty((2, variables)))
+    for first in range(0, variables, _COLUMNS_AT_ONCE):
+        part = slice(first, first + _COLUMNS_AT_ONCE)
+        scaler.offset[part], scaler.width[part] = of_part = Scaler.zscore(z[:, part])
+        z[:, part] = of_part.apply(z[:, part])
     values, loadings = _covariance_eigen(z, count)
     loadings *= np.sign(loadings[np.abs(loadings).argmax(axis=0), np.arange(count)])
     return Components(scaler, np.maximum(values[:count], 0), loadings, z @ loadings)
@@ -60,9 +66,11 @@ def _covariance_eigen(z: Matrix, count: int) -> tuple[Vector, Matrix]:
     return values, qr(z.T @ vectors)[0]
 
 
-def portfolio_risk(components: Components, data: Matrix, weights: Vector) -> tuple[float, Vector]:
-    """The standard deviation of data·weights, and each component's share of its variance."""
-    variance = float((data @ weights).var(ddof=1))
+def portfolio_risk(
+    components: Components, returns: Vector, weights: Vector
+) -> tuple[float, Vector]:
+    """The standard deviation of a portfolio's `returns`, and each component's share of the risk."""
+    variance = float(returns.var(ddof=1))
     exposure = weights * components.scaler.width
     if variance <= 1e-20 * (exposure @ exposure):
         raise BadInput("These weights cancel out and leave no risk to share. Use other weights.")

@@ -1,6 +1,6 @@
 """Chooses the tickers, dates and frequency of the returns that a watchlist's PCA explains."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import Literal, Self
@@ -8,11 +8,10 @@ from typing import Literal, Self
 import numpy as np
 
 from tickcone import limits
-from tickcone.arrays import Days, Vector
 from tickcone.errors import BadInput, TooLarge
 from tickcone.prices.calendars import calendar_named
-from tickcone.prices.series import Extent, PriceSeries
-from tickcone.stats.panel import Panel, return_panel
+from tickcone.prices.series import Extent
+from tickcone.stats.panel import Lineup, Panel
 
 Frequency = Literal["daily", "weekly"]
 
@@ -44,13 +43,13 @@ class Window:
         }
         return cls(start, end, left_out)
 
-    def closes(self, series: PriceSeries) -> tuple[Days, Vector]:
-        """Copies, so that the rest of a long history can be freed."""
-        bars = series.bars.between(self.start, self.end)
-        return bars.date.copy(), bars.close.copy()
+    def lineup(self, lengths: Sequence[int], frequency: Frequency) -> Lineup:
+        """For histories of so many bars."""
+        longest, weekly = max(lengths, default=0), frequency == "weekly"
+        return Lineup(self.start, self.end, count=len(lengths), longest=longest, weekly=weekly)
 
-    def panel(self, closes: Mapping[str, tuple[Days, Vector]], frequency: Frequency) -> Panel:
-        panel = return_panel(closes, weekly=frequency == "weekly")
+    def panel(self, lineup: Lineup) -> Panel:
+        panel = lineup.panel()
         left_out = self.left_out | panel.left_out
         if len(panel.names) < 2:
             reasons = "".join(f" {symbol}: {why}" for symbol, why in list(left_out.items())[-3:])

@@ -17,6 +17,7 @@ from app.schemas.jobs import Job
 from app.schemas.model_names import AUTO
 from app.schemas.odds import Odds, OddsQuery
 from app.schemas.tickers import SkippedTicker
+from app.services.callers import stop_if_caller_left
 from app.services.context import Context
 from app.services.factor_data import outside_factors
 from app.services.forecasting.basis import basis_of
@@ -101,6 +102,7 @@ async def _pages(
     points = len(rows) * (request.days or (limits.FORECAST_DAYS if request.until else DEFAULT_DAYS))
     page, skipped = [], []
     async for series, serving in each_served(ctx, rows, served):
+        stop_if_caller_left()
         try:
             page.append(await _forecast(ctx, series, serving, request, keep=points <= _POINTS_KEPT))
         except BadInput as error:

@@ -90,10 +90,12 @@ async def _train(
     elif not (pool := await load_pool(ctx, choose_pool(rows))).histories:
         raise BadInput("No ticker has enough history to train on. Add a longer one.")
     cut = validation_cut(pool.histories)
-    validator, forecaster = await asyncio.gather(
-        ctx.compute.run(kind.fit, pool.histories, cut, options),
-        ctx.compute.run(kind.fit, pool.histories, None, options),
-    )
+    fits = (ctx.compute.run(kind.fit, pool.histories, until, options) for until in (cut, None))
+    validator, forecaster = await asyncio.gather(*fits, return_exceptions=True)
+    if isinstance(validator, BaseException):  # It has fewer bars, so its need is the real one.
+        raise validator
+    if isinstance(forecaster, BaseException):
+        raise forecaster
     attempt.progress += 0.6 * share
 
     async def validate(row: AnyRow) -> Validation | SkippedTicker:

@@ -1,5 +1,5 @@
 // Changes to the watchlist, each reporting its own outcome.
-import { post, remove, tickerPath } from "./api.js";
+import { address, post, remove, tickerPath } from "./api.js";
 import { el } from "./dom.js";
 import { day, plural } from "./format.js";
 import { follow } from "./jobs.js";
@@ -56,9 +56,13 @@ export const refreshTicker = async (symbol) =>
 
 /** Resolves with whether the ticker was removed. */
 export async function removeTicker(symbol) {
-  const consequence = "Its prices, models and track record are deleted. This can't be undone.";
-  if (!(await confirmed(`Remove ${symbol}?`, consequence, "Remove"))) return false;
-  await remove(tickerPath(symbol));
+  const consequence =
+    "Its prices and models are deleted, which can't be undone. Its forecasts stay in the track " +
+    "record, so that the record remains honest.";
+  const purge = el("input", { type: "checkbox" });
+  const choice = el("label", purge, " Also erase its track record");
+  if (!(await confirmed(`Remove ${symbol}?`, consequence, "Remove", choice))) return false;
+  await remove(address(tickerPath(symbol), { purge: purge.checked || null }));
   notify(el("p", `${symbol} was removed.`));
   return true;
 }

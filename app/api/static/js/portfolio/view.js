@@ -18,11 +18,17 @@ const FREQUENCIES = [
 ];
 const HOLDINGS =
   "To see where your own risk lies, give each holding's symbol and its percentage or its value in " +
-  "one currency, not its number of shares. Leave out thousands separators, and press Enter.";
+  "one currency, not its number of shares. What is short of 100% counts as cash. Leave out " +
+  "thousands separators, and press Enter.";
 
-/** "AAPL 60%, TLT: 40" as the API wants it. */
+/** "AAPL 60%, TLT: 40%" as the API wants it. */
 const asWeights = (typed) =>
-  listed(typed.replaceAll("%", "").replace(/([^\s,:;]+)[\s:]+(-?[\d.]+)(?=[\s,;]|$)/g, "$1:$2"));
+  listed(typed.replace(/\s+%/g, "%").replace(/([^\s,:;]+)[\s:]+(-?[$€£]?[\d.]+[%A-Za-z]*)(?=[\s,;]|$)/g, "$1:$2"));
+
+const weightsUsed = (weights) =>
+  Object.entries(weights)
+    .map(([symbol, weight]) => `${symbol} ${percent(weight, 1)}`)
+    .join(", ");
 
 /** Real tickers if there are two, and else simulated ones: the API mixes them only on request. */
 function comparable(tickers) {
@@ -57,6 +63,7 @@ function findings(report, params) {
   const link = (symbol) => el("a", { href: tickerLink(symbol) }, symbol);
   return [
     headline(report),
+    report.weights && el("p", `Weights used: ${weightsUsed(report.weights)}.`),
     reasons(
       `${plural(report.excluded.length, "ticker")} left out`,
       skippedTickers(report.excluded),

@@ -11,10 +11,11 @@ export function openDialog(title, ...content) {
 }
 
 /** Resolves with whether the user chose `action`. */
-export function confirmed(title, consequence, action) {
+export function confirmed(title, consequence, action, ...choices) {
   const dialog = openDialog(
     title,
     el("p", consequence),
+    choices,
     el(
       "div.buttons",
       button("Cancel", () => dialog.close()),
