@@ -67,7 +67,7 @@ OPERATIONS = [
     Operation(
         "refresh_factors",
         "POST /factors/refresh",
-        "Fetch the economy's and companies' figures from FRED and SEC now",
+        "Fetch the economy's and companies' figures now",
         service="app.services.factor_data.refresh:request_factors",
         request="app.schemas.factors:FactorRefreshQuery",
         report="app.schemas.factors:FactorRefresh",
