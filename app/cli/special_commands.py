@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from app.cli.base import Invocation
+from app.cli.holding import hold
 from tickcone.errors import BadInput, Conflict, TickconeError
 from tickcone.files.paths import SUFFIXES, price_files, read_bytes
 
@@ -198,6 +199,7 @@ SPECIAL_COMMANDS: dict[str, Callable[..., None]] = {
     "add": add,
     "refresh": refresh,
     "import": import_files,
+    "hold": hold,
     "backtest": backtest,
     "backtest-rows": backtest_rows,
 }

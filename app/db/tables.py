@@ -280,6 +280,47 @@ record_sums = _table(
     "record_sums", _key("ticker", Symbol), _key("block", Integer), _required("arrays", Blob)
 )
 
+PortfolioName = String(40)
+
+portfolios = _table(
+    "portfolios",
+    _key("name", PortfolioName),
+    _required("currency", String(8)),
+    _required("cash", Json),
+    _required("uncovered", Json),
+    _required("saved_at", Moment),
+)
+
+# As saved; later splits are applied on reading. The ticker need not be tracked yet.
+holdings = _table(
+    "holdings",
+    _key("portfolio", PortfolioName),
+    _key("ticker", Symbol),
+    _required("place", Integer),
+    Column("quantity", Double),  # null if `amount`, in `unit`, had no price to make it shares
+    Column("amount", Double),
+    Column("unit", String(8)),
+    _required("saved_on", Date),
+    Column("anchor", Json),
+    Index("holdings_by_ticker", "ticker"),
+)
+
+# One night's forecasts of a portfolio. Only `outcomes` and `is_open` are ever updated.
+portfolio_forecasts = _table(
+    "portfolio_forecasts",
+    _key("portfolio", PortfolioName),
+    _key("origin", Date),
+    _required("published_at", Moment),
+    _required("live", Boolean),
+    _required("model", String(16)),
+    _required("value", Double),
+    _required("capital", Double),  # what its log returns are of
+    _required("positions", Json),
+    _required("forecasts", Json),
+    _required("outcomes", Json),
+    _required("is_open", Boolean),
+)
+
 # No cached answer changes with these alone, so writing to them doesn't advance the revision.
 UNSEEN = {
     jobs,

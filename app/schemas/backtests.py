@@ -2,22 +2,41 @@
 
 from collections.abc import Iterable
 from datetime import date, datetime
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, create_model
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    create_model,
+    model_validator,
+)
 
-from app.schemas.common import Body, Report, Seed, Symbols, Table, split_commas, tabulate
+from app.schemas.common import (
+    Body,
+    PortfolioName,
+    Report,
+    Seed,
+    Symbols,
+    Table,
+    split_commas,
+    tabulate,
+)
 from app.schemas.forecasts import Bands
 from app.schemas.model_names import ModelName
 from app.schemas.terminal import PERCENT, RATIO, left_out
 from app.schemas.tickers import SkippedTicker
 from tickcone import limits
+from tickcone.errors import BadInput
 from tickcone.evaluation.folds import Refit
 from tickcone.evaluation.scoring import Verdict
 from tickcone.models.table import BASELINES, DEFAULT
 
 # Those that fit in a terminal: the strongest, which the table of models lists last.
 _TERMINAL_BASELINES = list(BASELINES)[-3:]
+
+OF_A_PORTFOLIO = ""  # the `ticker` that a portfolio's rows are stored under
 
 Horizons = Annotated[
     list[Annotated[int, Field(ge=1, le=limits.FORECAST_DAYS)]],
@@ -34,6 +53,15 @@ class BacktestRequest(Body):
     refit: Refit = "yearly"
     model: ModelName = DEFAULT.name
     seed: Seed = 0
+    portfolio: PortfolioName | None = Field(
+        None, description="In place of tickers: today's weights, bought at each origin and held"
+    )
+
+    @model_validator(mode="after")
+    def _one_subject(self) -> Self:
+        if self.portfolio and self.tickers:
+            raise BadInput("tickers and portfolio both say what to test. Give only one of them.")
+        return self
 
 
 class _Accuracy(BaseModel):
@@ -89,6 +117,21 @@ class OddsScore(BaseModel):
     windows: int
 
 
+class BreachScore(BaseModel):
+    """How often a portfolio lost more than a forecaster's 95% value at risk."""
+
+    horizon: int
+    forecaster: str
+    windows: int
+    breaches: int
+    rate: float
+    rate_low: float = Field(description="With `rate_high`, a 95% interval that allows for overlap")
+    rate_high: float
+    fits: bool = Field(description="Whether 5% lies in that interval")
+    model_loss_ratio: float | None = Field(description="The tested model's loss over this one's")
+    model_verdict: Verdict | None
+
+
 class BacktestSummary(BaseModel):
     id: int
     created_at: datetime
@@ -97,6 +140,7 @@ class BacktestSummary(BaseModel):
     refit: str
     horizons: list[int]
     tickers: list[str]
+    portfolio: str | None = None
 
 
 class Backtests(Report):
@@ -104,10 +148,18 @@ class Backtests(Report):
 
     def table(self) -> Table:
         rows = [
-            (one.id, one.created_at, one.model, one.start, one.refit, " ".join(one.tickers))
+            (
+                one.id,
+                one.created_at,
+                one.model,
+                one.start,
+                one.refit,
+                " ".join(one.tickers),
+                one.portfolio,
+            )
             for one in self.backtests
         ]
-        return Table(["id", "created_at", "model", "start", "refit", "ticker"], rows)
+        return Table(["id", "created_at", "model", "start", "refit", "ticker", "portfolio"], rows)
 
 
 class BacktestScores(BaseModel):
@@ -116,6 +168,7 @@ class BacktestScores(BaseModel):
     skipped: list[SkippedTicker]
     notes: list[str]
     odds: list[OddsScore] = []
+    breaches: list[BreachScore] = Field([], description="For a portfolio")
 
 
 _SITUATIONS = {
@@ -131,6 +184,12 @@ class Backtest(BacktestScores, BacktestSummary, Report):
         return tabulate(BacktestScore, [*self.pooled, *self.scores])
 
     def terminal_table(self) -> Table:
+        if self.portfolio:
+            return tabulate(BreachScore, self.breaches).only(
+                "horizon forecaster rate fits model_loss_ratio model_verdict",
+                rate=PERCENT,
+                model_loss_ratio=RATIO,
+            )
         ratios = [f"vs_{baseline}" for baseline in _TERMINAL_BASELINES]
         table = tabulate(BacktestScore, self.pooled).only(
             f"horizon forecaster cover80 cover95 {' '.join(ratios)} {ratios[-1]}_verdict",
@@ -141,7 +200,13 @@ class Backtest(BacktestScores, BacktestSummary, Report):
         return table._replace(columns=[*table.columns[:-1], f"{_TERMINAL_BASELINES[-1]}_verdict"])
 
     def remarks(self) -> Iterable[str]:
-        yield f"Backtest {self.id}, all tickers together. format=csv adds each ticker."
+        if self.portfolio:
+            yield (
+                f"Backtest {self.id}, of {self.portfolio}. rate is how often the loss passed the "
+                f"95% value at risk, and a ratio below 1 is a gain for {self.model}."
+            )
+        else:
+            yield f"Backtest {self.id}, all tickers together. format=csv adds each ticker."
         for score in (vars(one) for one in self.pooled if one.forecaster == self.model):
             shares = [
                 f"{score[name]:.1%} {words}"

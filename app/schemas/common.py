@@ -7,16 +7,18 @@ from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from app.schemas.portfolio_names import parse_name
 from tickcone import limits
 from tickcone.errors import BadInput, TooLarge
 from tickcone.names import unknown_name
 from tickcone.prices.symbols import parse_symbol
 
 Symbol = Annotated[str, AfterValidator(parse_symbol), Field(examples=["AAPL"])]
+PortfolioName = Annotated[str, AfterValidator(parse_name), Field(examples=["main"])]
 Seed = Annotated[int, Field(ge=0, lt=2**32, description="The same seed gives the same numbers")]
 Id = Annotated[int, Field(ge=0, lt=2**63, examples=[1])]
 # What each `{name}` in an operation's path stands for.
-PATH_TYPES: dict[str, Any] = {"sym": Symbol, "id": Id}
+PATH_TYPES: dict[str, Any] = {"sym": Symbol, "id": Id, "name": PortfolioName}
 
 
 def split_commas(value: object) -> object:

@@ -13,6 +13,8 @@ from app.services.factor_data import queue_factors
 from app.services.forecasting.publishing import publish
 from app.services.jobs.attempt import Attempt
 from app.services.jobs.queue import enqueue, wait_for
+from app.services.portfolios.record import publish_portfolios
+from app.services.portfolios.tracking import lacking_anywhere
 from app.services.prices.refresh import downloaded_symbols, refresh_many
 from app.services.prices.store import queue_training
 from app.services.reports.fetching import fetch_reports
@@ -51,7 +53,8 @@ async def run_night(ctx: Context, attempt: Attempt) -> NightReport:
     """Each step can be repeated, so a run that was cut short simply starts again."""
     report = NightReport(night=attempt.request["night"], tickers=[])
     if not ctx.settings.offline:
-        await refresh_many(ctx, attempt, await downloaded_symbols(ctx), report, share=0.5)
+        symbols = [*await downloaded_symbols(ctx), *await lacking_anywhere(ctx)]
+        await refresh_many(ctx, attempt, symbols, report, share=0.5)
     await fetch_reports(ctx, attempt, report.reports, share=0.2)
 
     async with ctx.db.write() as tx:
@@ -64,6 +67,7 @@ async def run_night(ctx: Context, attempt: Attempt) -> NightReport:
     attempt.progress = 0.85
 
     report.published = await publish(ctx)
+    await publish_portfolios(ctx)
     async with ctx.db.write() as tx:
         await _prune(tx)
         await tx.execute(update(nights).filter_by(night=report.night).values(finished_at=ctx.now()))

@@ -10,6 +10,7 @@ from app.services.forecasting.backtest_reports import forget_scores
 from app.services.forecasting.record_sums import erase_record
 from app.services.forecasting.registry import drop_orphans
 from app.services.jobs.queue import cancellation
+from app.services.portfolios.anchors import refuse_if_held
 from app.services.prices.store import queue_training, settle
 from app.services.series import unknown_ticker
 from tickcone.errors import NotFound
@@ -27,6 +28,7 @@ async def remove_ticker(ctx: Context, symbol: str, request: RemovalQuery) -> Non
             if was_erased:
                 return
             raise unknown_ticker(symbol)
+        await refuse_if_held(tx, symbol)
         for table in metadata.tables.values():
             if "ticker" in table.c and table not in _KEPT:
                 await tx.execute(delete(table).filter_by(ticker=symbol))

@@ -6,9 +6,12 @@ import numpy as np
 from sqlalchemy import insert, select
 
 from app.db.tables import simulations, tickers
+from app.schemas.portfolios import HoldingsOptions
 from app.schemas.simulation_requests import SimulationRequest
 from app.schemas.tickers import FROM_EQUATION, Ticker
 from app.services.context import Context
+from app.services.portfolios.loading import portfolio_names
+from app.services.portfolios.saving import import_holdings
 from app.services.prices.store import check_room, queue_training, store
 from app.services.series import Series
 from app.services.watchlist import one_ticker
@@ -18,6 +21,8 @@ from tickcone.prices.calendars import WEEKDAYS
 from tickcone.stats.price_equation import simulate
 
 _DEMO = {"SIM-ALDER": 1, "SIM-BIRCH": 2, "SIM-CEDAR": 3, "SIM-MAPLE": 4, "SIM-ROWAN": 5}
+_DEMO_PORTFOLIO = "Simulated"
+_DEMO_HOLDINGS = b"35% SIM-ALDER, 25% SIM-BIRCH, 20% SIM-CEDAR, 10% SIM-MAPLE"
 
 
 async def create_simulation(ctx: Context, request: SimulationRequest) -> Ticker:
@@ -41,8 +46,13 @@ async def create_simulation(ctx: Context, request: SimulationRequest) -> Ticker:
 
 
 async def add_demo_tickers(ctx: Context) -> None:
+    """And a portfolio of them, unless an earlier start has made them."""
+    is_first = False
     for symbol, seed in _DEMO.items():
         try:
             await create_simulation(ctx, SimulationRequest(symbol=symbol, seed=seed))
         except Conflict:
             continue  # An earlier start made it.
+        is_first = True
+    if is_first and _DEMO_PORTFOLIO not in await portfolio_names(ctx):
+        await import_holdings(ctx, _DEMO_PORTFOLIO, _DEMO_HOLDINGS, HoldingsOptions(value=50_000))

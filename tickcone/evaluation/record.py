@@ -68,15 +68,15 @@ def record_scores(origin_days: Days, horizon: int, sums: Sums) -> RecordScores:
         cover80=float(sums.held80.sum() / count),
         cover90=float(sums.held90.sum() / count),
         cover95=float(sums.held95.sum() / count),
-        cover80_interval=_share_interval(days, sums.held80, sums.graded, horizon),
-        cover95_interval=_share_interval(days, sums.held95, sums.graded, horizon),
+        cover80_interval=share_interval(days, sums.held80, sums.graded, horizon),
+        cover95_interval=share_interval(days, sums.held95, sums.graded, horizon),
         loss_vs_baseline=comparison.ratio,
         loss_interval=comparison.interval,
         verdict=comparison.verdict,
     )
 
 
-def _share_interval(days: Days, held: Floats, graded: Floats, horizon: int) -> Interval:
+def share_interval(days: Days, held: Floats, graded: Floats, horizon: int) -> Interval:
     """Wilson's interval, on the number of independent trials that the rows are worth."""
     count = float(graded.sum())
     share, z = float(held.sum()) / count, 1.96

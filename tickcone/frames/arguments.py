@@ -98,6 +98,14 @@ def horizon_of(days: int | None, until: DateLike | None) -> tuple[int | None, da
     )
 
 
+def horizons_of(horizons: int | Iterable[int]) -> list[int]:
+    listed = horizons if isinstance(horizons, Iterable) else [horizons]
+    days = sorted({whole_number("A horizon", one, 1, limits.FORECAST_DAYS) for one in listed})
+    if not days:
+        raise BadInput("horizons is empty. Give at least one, as in horizons=[10].")
+    return days
+
+
 def levels_of(levels: float | Iterable[float] | None) -> list[float]:
     listed = [] if levels is None else list(levels) if isinstance(levels, Iterable) else [levels]
     valid = [

@@ -27,9 +27,9 @@ from tickcone.frames.arguments import (
     day_of,
     fit_options,
     for_each,
+    horizons_of,
     one_of,
     warn,
-    whole_number,
 )
 from tickcone.frames.columns import (
     days_of,
@@ -105,10 +105,7 @@ def backtest(
         [1, 10]
     """
     one_of("refit", refit, get_args(Refit))
-    listed = horizons if isinstance(horizons, Iterable) else [horizons]
-    days = sorted({whole_number("A horizon", one, 1, limits.FORECAST_DAYS) for one in listed})
-    if not days:
-        raise BadInput("horizons is empty. Give at least one, as in horizons=[10].")
+    days = horizons_of(horizons)
     tickers, name = with_reports(series_of(prices), reports_of(reports)), model_named(model).name
     periods = folds_for(tickers, day_of("start", start), refit)
     plan = _plan(name, tickers, periods, days, fit_options(seed))

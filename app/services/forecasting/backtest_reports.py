@@ -10,7 +10,7 @@ from sqlalchemy import select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from app.db.tables import backtest_rows, backtests
-from app.schemas.backtests import Backtest, BacktestRow, Backtests, BacktestSummary
+from app.schemas.backtests import OF_A_PORTFOLIO, Backtest, BacktestRow, Backtests, BacktestSummary
 from app.schemas.common import WatchlistQuery
 from app.schemas.csv_text import csv_lines
 from app.schemas.track_record import RecordQuery
@@ -79,10 +79,12 @@ async def _stream(
         return lines and lines.replace(b'"', b"") + b"\r\n"
 
     yield csv_lines([_COLUMNS]).encode() if as_csv else b'{"rows":['
-    for symbol in request.tickers or backtest.tickers:
+    for symbol in [OF_A_PORTFOLIO] if backtest.portfolio else request.tickers or backtest.tickers:
         query = select(backtest_rows.c.arrays).filter_by(backtest_id=backtest.id, ticker=symbol)
         row = await ctx.db.row(query)
-        if row and (part := await asyncio.to_thread(text, symbol, row.arrays)):
+        if row and (
+            part := await asyncio.to_thread(text, backtest.portfolio or symbol, row.arrays)
+        ):
             yield separator + part
             separator = b"" if as_csv else b","
     if not as_csv:

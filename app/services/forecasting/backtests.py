@@ -15,6 +15,7 @@ from app.services.context import Context, wall_clock
 from app.services.forecasting.pool import load_history, load_pool, scope_of
 from app.services.jobs.attempt import Attempt
 from app.services.jobs.queue import submit
+from app.services.portfolios.backtests import portfolio_and_folds, run_portfolio_backtest
 from app.services.series import load_series, ticker_rows
 from tickcone.errors import BadInput, NotFound
 from tickcone.evaluation.backtest import Plan, Walk, late_start_note, pooled_models, walk_forward
@@ -32,7 +33,11 @@ class _Walked(NamedTuple):
 
 
 async def request_backtest(ctx: Context, request: BacktestRequest) -> Job:
-    folds_for(await _tested_rows(ctx, request), request.start, request.refit)  # Refuse at once.
+    # Refuse at once.
+    if request.portfolio:
+        await portfolio_and_folds(ctx, request)
+    else:
+        folds_for(await _tested_rows(ctx, request), request.start, request.refit)
     return await submit(ctx, "backtest", request.model_dump(mode="json"))
 
 
@@ -48,6 +53,8 @@ async def _tested_rows(ctx: Context, request: BacktestRequest) -> Sequence[AnyRo
 
 async def run_backtest(ctx: Context, attempt: Attempt) -> BacktestStored:
     request = BacktestRequest(**attempt.request)
+    if request.portfolio:
+        return await run_portfolio_backtest(ctx, attempt, request)
     rows = await _tested_rows(ctx, request)
     plan = await _plan(ctx, attempt, request, rows)
     notes = plan.notes()

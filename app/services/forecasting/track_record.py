@@ -42,7 +42,9 @@ async def track_record(ctx: Context, request: RecordQuery) -> TrackRecord:
     days, sums = days[in_period], np.concatenate([blocks[at] for at in sorted(blocks)])[in_period]
     ticker = request.tickers[0] if len(request.tickers) == 1 else None
     horizons = await asyncio.to_thread(
-        lambda: [_record(ticker, h, days, Sums(*sums[:, at].T)) for at, h in enumerate(HORIZONS)]
+        lambda: [
+            horizon_record(ticker, h, days, Sums(*sums[:, at].T)) for at, h in enumerate(HORIZONS)
+        ]
     )
     total = Sums(*sums.sum(axis=(0, 1)))
     removed = await _removed(ctx, request.tickers)
@@ -53,7 +55,7 @@ async def track_record(ctx: Context, request: RecordQuery) -> TrackRecord:
         late=int(total.published - total.live),
         removed=removed,
         horizons=horizons,
-        summary=_summary(horizons[0]) + _about_removed(len(removed)),
+        summary=record_summary(horizons[0]) + _about_removed(len(removed)),
     )
 
 
@@ -104,7 +106,7 @@ async def _removed(ctx: Context, symbols: Sequence[str]) -> list[str]:
     return sorted(row.ticker for row in rows)
 
 
-def _record(ticker: str | None, horizon: int, days: Days, sums: Sums) -> HorizonRecord:
+def horizon_record(ticker: str | None, horizon: int, days: Days, sums: Sums) -> HorizonRecord:
     scores = record_scores(days, horizon, sums)
     intervals = {
         f"{name}_{side}": value
@@ -116,7 +118,7 @@ def _record(ticker: str | None, horizon: int, days: Days, sums: Sums) -> Horizon
     return HorizonRecord(ticker=ticker, horizon=horizon, **vars(scores), **intervals)
 
 
-def _summary(next_day: HorizonRecord) -> str:
+def record_summary(next_day: HorizonRecord) -> str:
     if not next_day.count:
         return (
             "No live forecast has been graded yet: each night's forecasts are written down, and "

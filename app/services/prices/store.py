@@ -15,6 +15,7 @@ from app.providers.interface import Download
 from app.services.context import Context
 from app.services.forecasting.grading import grade
 from app.services.jobs.queue import enqueue
+from app.services.portfolios.anchors import anchor_holdings
 from app.services.series import (
     IS_STAGED,
     Series,
@@ -145,6 +146,7 @@ async def _write_rows(
         await tx.execute(delete(stocks).filter_by(ticker=symbol).where(stocks.c.date.in_(days)))
     if changes.first_date:
         await grade(tx, symbol, changes.bars, changes.first_date, is_new=changes.is_new)
+    await anchor_holdings(tx, symbol, changes.bars, new_actions)
     if list(new_actions) != list(old_actions):
         await tx.execute(delete(actions).filter_by(ticker=symbol))
         if new_actions:

@@ -1,0 +1,1 @@
+"""Saved portfolios: their holdings, value, risk, backtest and track record."""

@@ -1,0 +1,70 @@
+"""How many shares one share has become since a quantity was saved."""
+
+from collections.abc import Sequence
+from datetime import date
+from math import isclose, log, prod
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from tickcone.prices.bars import Action, Bars
+
+_BARS = 5  # so that one corrected close is not taken for a split
+_SMALL_SPLITS = (5 / 4, 4 / 3, 3 / 2, 5 / 3, 5 / 2)
+_UNIT_FLIPS = (100, 1000)
+
+
+class Anchor(NamedTuple):
+    """The last bars that were known with a quantity. A later split shows as their rescaling."""
+
+    first: int  # ordinal dates
+    last: int
+    close: float  # medians
+    volume: float
+    earlier: float = 1.0  # the splits from the day of saving to `last`
+
+    @classmethod
+    def of(cls, bars: Bars, earlier: float = 1.0) -> Self:
+        recent = bars[-_BARS:]
+        first, last = (day.toordinal() for day in recent.date[[0, -1]].tolist())
+        volume = np.median(np.nan_to_num(recent.volume))
+        return cls(first, last, float(np.median(recent.close)), float(volume), earlier)
+
+
+def declared_since(day: date, bars: Bars, actions: Sequence[Action]) -> float:
+    """The product of the splits after `day` that the bars have reached."""
+    last = bars.date[-1].item()
+    return prod(one.value for one in actions if one.kind == "split" and day < one.date <= last)
+
+
+def shares_now(
+    bars: Bars, actions: Sequence[Action], saved_on: date, anchor: Anchor | None
+) -> float:
+    """By the declared splits; or by the prices, where a file rescaled them and declared none."""
+    if anchor is None:
+        return declared_since(saved_on, bars, actions)
+    first, last = date.fromordinal(anchor.first), date.fromordinal(anchor.last)
+    declared, same_days = declared_since(last, bars, actions), bars.between(first, last)
+    if len(same_days) and min((now := Anchor.of(same_days)).close, anchor.close) > 0:
+        ratio = anchor.close / now.close
+        split = None if isclose(ratio, declared, rel_tol=0.1) else _as_split(ratio)
+        # Pence that became pounds leave the volume as it was.
+        if split and round(max(split, 1 / split)) in _UNIT_FLIPS:
+            split = (
+                split
+                if anchor.volume and isclose(now.volume, anchor.volume * split, rel_tol=0.1)
+                else None
+            )
+        declared = split or declared
+    return anchor.earlier * declared
+
+
+def _as_split(ratio: float) -> float | None:
+    """The usual ratio next to this one. A file that is adjusted for dividends lies a little off."""
+    size = max(ratio, 1 / ratio)
+    whole = round(size) if size < 22 else round(size / 5) * 5
+    flips = [flip for flip in _UNIT_FLIPS if isclose(size, flip, rel_tol=0.08)]
+    nearest = min(flips or (*_SMALL_SPLITS, max(whole, 2)), key=lambda one: abs(log(size / one)))
+    if not isclose(size, nearest, rel_tol=0.01 if nearest < 2 else 0.08):
+        return None
+    return nearest if ratio > 1 else 1 / nearest
