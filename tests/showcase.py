@@ -47,6 +47,13 @@ def fill(api, yahoo):
     dates += "CORN,2024-05-02,before_open\nELSE,2024-05-07,\n"
     answers["POST /reports"] = ok(api.post("/reports", content=dates))
     answers["DELETE /tickers/{sym}/reports"] = ok(api.delete("/tickers/CORN/reports"))
+    held = [{"ticker": "ACME", "quantity": 10}, {"ticker": "BOLT", "quantity": 25}]
+    answers["POST /portfolios/{name}/holdings"] = ok(
+        api.post("/portfolios/main/holdings", content="60% ACME, 30% BOLT")
+    )
+    answers["PUT /portfolios/{name}"] = ok(
+        api.put("/portfolios/main", json={"holdings": held, "cash": {"USD": 500}})
+    )
     for _ in range(2):
         api.call(queue_due_night)
         api.settle()
@@ -64,6 +71,6 @@ def reads(api):
     model_id = str(api.read("/tickers/ACME/forecast", model="lstm")["model_id"])
     for path, methods in api.read("/openapi.json")["paths"].items():
         if "get" in methods:
-            address = path.replace("{sym}", "ACME")
+            address = path.replace("{sym}", "ACME").replace("{name}", "main")
             address = address.replace("{id}", model_id if path.startswith("/models") else "1")
             yield path, address, _QUERIES.get(path, {})
