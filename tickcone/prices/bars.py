@@ -49,6 +49,10 @@ class Bars:
         """Open, high, low, close and volume, shaped (column, bar)."""
         return np.stack([self.open, self.high, self.low, self.close, self.volume])
 
+    def has(self, days: Days) -> Mask:
+        found: Mask = np.searchsorted(self.date, days) < np.searchsorted(self.date, days, "right")
+        return found
+
     def between(self, start: dt.date | None, end: dt.date | None) -> "Bars":
         return self[period_slice(self.date, start, end)]
 

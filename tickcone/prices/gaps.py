@@ -20,13 +20,13 @@ def sessions_missed(calendar: Calendar, after: Days, before: Days) -> Indices:
 
 def gap_notes(bars: Bars, stored: Bars, calendar_name: str) -> list[str]:
     """Names the longest gap beside the bars that are not stored yet."""
-    rows = np.flatnonzero(np.diff(bars.date) > np.timedelta64(_LONG_IF_RECENT, "D")) + 1
-    if len(rows):
-        rows = rows[~np.isin(bars.date[[rows - 1, rows]], stored.date).all(axis=0)]
+    least = np.where(np.arange(len(bars)) >= len(bars) - _RECENT_BARS, _LONG_IF_RECENT, _LONG)
+    rows = np.flatnonzero(np.diff(bars.date).astype(int) > least[1:]) + 1
+    rows = rows[~stored.has(bars.date[rows - 1]) | ~stored.has(bars.date[rows])]
     if not len(rows):
         return []
     missed = sessions_missed(calendar_named(calendar_name), bars.date[rows - 1], bars.date[rows])
-    notable = missed >= np.where(rows >= len(bars) - _RECENT_BARS, _LONG_IF_RECENT, _LONG)
+    notable = missed >= least[rows]
     if not (count := int(notable.sum())):
         return []
     longest = int(np.argmax(missed * notable))

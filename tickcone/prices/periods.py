@@ -49,14 +49,15 @@ class Periods:
         unbroken: Mask = self._edges_passed(since) == self._edges_passed(days)
         return unbroken & self.holds(days)
 
-    def bridged(self, calendar_name: str) -> "Periods":
+    def bridged(self, calendar: str) -> "Periods":
         """Runs are joined where only a weekend or holidays part them."""
-        calendar = calendar_named(calendar_name)
         closed = {
             edge
             for first, after in zip(self.edges[1:-1:2], self.edges[2::2], strict=True)
             if after - first <= _LONGEST_CLOSURE
-            and not calendar.trades_on(np.arange(first, after).astype("datetime64[D]")).any()
+            and not calendar_named(calendar)
+            .trades_on(np.arange(first, after).astype("M8[D]"))
+            .any()
             for edge in (first, after)
         }
         return Periods(tuple(edge for edge in self.edges if edge not in closed))

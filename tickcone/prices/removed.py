@@ -21,4 +21,4 @@ def come_back(removed: Bars, bars: Bars) -> Bars:
 
 
 def without(bars: Bars, others: Bars) -> Bars:
-    return bars[~np.isin(bars.date, others.date)] if len(others) else bars
+    return bars[~others.has(bars.date)] if len(others) else bars
