@@ -66,6 +66,7 @@ _MEANINGS = {
     409: "Conflict with stored data",
     413: "Too large",
     422: "Bad input, or too little data",
+    502: "The provider gave no usable answer",
     503: "The database is away, or the job queue is full",
 }
 _EXAMPLES = {
@@ -75,6 +76,7 @@ _EXAMPLES = {
     409: "ACME closed at 80 on 2024-06-07, but the file says 800. Use replace=true to overwrite.",
     413: "The body is over 64 MiB. Split it.",
     422: "days: Input should be less than or equal to 365.",
+    502: "The provider is limiting requests (429). Try later.",
     503: "The database is not available (it gave no answer). Try again shortly.",
 }
 

@@ -13,6 +13,16 @@ OPERATIONS = [
         command="health",
     ),
     Operation(
+        "check_sources",
+        "POST /check",
+        "Try each source of data once, and store nothing",
+        service="app.services.check:check_sources",
+        report="app.schemas.sources:SourceChecks",
+        kind=Kind.PLAIN,
+        errors=(413,),
+        command="check",
+    ),
+    Operation(
         "get_metrics",
         "GET /metrics",
         "Read Prometheus metrics",

@@ -25,6 +25,16 @@ OPERATIONS = [
         command="remove-prices",
     ),
     Operation(
+        "get_watchlist_prices",
+        "GET /prices",
+        "Read daily bars of many tickers",
+        service="app.services.prices.exporting:watchlist_prices",
+        request="app.schemas.prices:WatchlistPriceQuery",
+        report="app.schemas.prices:WatchlistPrices",
+        errors=(404, 413),
+        command="prices",
+    ),
+    Operation(
         "get_actions",
         "GET /tickers/{sym}/actions",
         "Read splits and dividends",

@@ -35,6 +35,18 @@ OPERATIONS = [
         command="add",
     ),
     Operation(
+        "search_symbols",
+        "GET /search",
+        "Find a symbol by its company's or fund's name",
+        service="app.services.search:search",
+        request="app.schemas.sources:SearchQuery",
+        report="app.schemas.sources:SearchMatches",
+        errors=(502,),
+        command="search",
+        argument="q",
+        cacheable=False,
+    ),
+    Operation(
         "get_ticker",
         "GET /tickers/{sym}",
         "Show one ticker",

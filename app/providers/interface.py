@@ -33,6 +33,15 @@ class Download:
     zone: str | None = None  # the exchange's, which report dates need
 
 
+class Match(NamedTuple):
+    """What a search by name found."""
+
+    ticker: str
+    name: str | None
+    exchange: str | None
+    type: str | None
+
+
 class RateLimited(ProviderError):
     """The provider asked us to slow down."""
 
@@ -52,6 +61,7 @@ class PriceProvider(ABC):
     name: ClassVar[str]  # stored as the `source` of its tickers: up to 16 letters
     title: ClassVar[str]  # for messages and the dashboard
     gives_reports: ClassVar[bool] = False  # True with the two `fetch_…_reports` methods
+    gives_matches: ClassVar[bool] = False  # True with `fetch_matches`
 
     def __init__(self, settings: Settings, now: Callable[[], datetime]) -> None:
         self.settings = settings
@@ -78,8 +88,18 @@ class PriceProvider(ABC):
         """Empty if none is scheduled, and None if the provider can't tell."""
         return None
 
+    async def fetch_matches(self, text: str) -> list[Match]:
+        """The best first."""
+        return []
+
     async def download(self, symbol: str, start: date) -> Download:
         return await self._paced(lambda: self.fetch_prices(symbol, start))
+
+    async def download_once(self, symbol: str, start: date) -> Download:
+        return await self._paced_once(lambda: self.fetch_prices(symbol, start))
+
+    async def search(self, text: str) -> list[Match]:
+        return await self._paced_once(lambda: self.fetch_matches(text))
 
     async def past_reports(self, symbol: str, exchange: Exchange) -> list[Report]:
         return await self._paced_once(lambda: self.fetch_past_reports(symbol, exchange))

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from typing import Self
 
 from app.schemas.common import Report
 from app.schemas.csv_text import csv_lines, to_csv
@@ -9,6 +10,13 @@ from app.schemas.csv_text import csv_lines, to_csv
 # At least one report, all of a kind. Their first field is a list, which continues from page to
 # page; the other fields count on the last page alone.
 Pages = AsyncIterator[Report]
+
+
+class Abridged(Report):
+    """A page of an answer that is too long for a terminal's table, and for memory."""
+
+    def for_terminal(self) -> Self:
+        raise NotImplementedError
 
 
 async def text_of(answer: Report | Pages, *, as_csv: bool) -> AsyncIterator[bytes]:
@@ -29,11 +37,12 @@ async def text_of(answer: Report | Pages, *, as_csv: bool) -> AsyncIterator[byte
 
 
 async def joined(answer: Report | Pages) -> Report:
+    """As much of it as a terminal shows."""
     if isinstance(answer, Report):
         return answer
     rows = []
     async for page in answer:
-        rows += _rows(page)
+        rows += _rows(page.for_terminal() if isinstance(page, Abridged) else page)
     return page.model_copy(update={_list_name(page): rows})
 
 

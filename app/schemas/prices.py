@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 from datetime import date
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field
 from typing_extensions import TypedDict
 
-from app.schemas.common import PeriodQuery, Query, Report, Table, tabulate
+from app.schemas.common import PeriodQuery, Query, Report, Table, WatchlistQuery, tabulate
+from app.schemas.pages import Abridged
 from app.schemas.terminal import about, left_out
 from app.schemas.tickers import SkippedLine, SkippedTicker
 
@@ -24,6 +25,10 @@ class PriceQuery(PeriodQuery):
     total_return: bool = Field(
         False, description="Scale earlier prices as if each payout had been reinvested"
     )
+
+
+class WatchlistPriceQuery(PriceQuery, WatchlistQuery):
+    pass
 
 
 class RemovePrices(PeriodQuery):
@@ -65,6 +70,21 @@ class Prices(Report):
 
     def remarks(self) -> Iterable[str]:
         return filter(None, [self.note])
+
+
+class WatchlistPrices(Abridged):
+    tickers: list[Prices]
+
+    def table(self) -> Table:
+        rows = (row for one in self.tickers for row in one.table().rows)
+        return Table(["ticker", *Price.__annotations__], rows)
+
+    def for_terminal(self) -> Self:
+        last = [one.model_copy(update={"prices": one.prices[-1:]}) for one in self.tickers]
+        return self.model_copy(update={"tickers": last})
+
+    def remarks(self) -> Iterable[str]:
+        return ["This is each ticker's last bar. format=csv gives them all."] * bool(self.tickers)
 
 
 class CorporateAction(BaseModel):

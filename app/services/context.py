@@ -55,6 +55,7 @@ class Context:
     # Uploads beyond these wait on disk, which bounds the memory that imports take.
     import_slots: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(2))
     turns: Turns = field(default_factory=Turns)
+    search_line: asyncio.Lock = field(default_factory=asyncio.Lock)
     stopping: bool = False
     _cache: LRUCache[object, tuple[Any, int]] = field(
         default_factory=lambda: LRUCache(96 * MIB, getsizeof=lambda entry: entry[1])

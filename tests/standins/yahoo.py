@@ -11,6 +11,7 @@ import numpy as np
 import orjson
 import pandas as pd
 
+from tests.standins.yahoo_search import Search
 from tickcone.prices.bars import Bars
 
 NOT_FOUND = orjson.dumps(
@@ -121,6 +122,7 @@ class YahooStandIn:
 
     def __init__(self):
         self.listings = {}
+        self.search = Search(self.listings)
         self.faults = defaultdict(list)
         self.downloads = []
         self.delay = 0
@@ -145,6 +147,8 @@ class YahooStandIn:
             return 200, b"crumb"
         if path == "/v7/finance/quote":
             return 200, b'{"quoteResponse": {"result": [], "error": null}}'
+        if path == "/v1/finance/search":
+            return self.search.reply(query.get("q", [""])[0])
         if path == "/calendar/earnings":
             return self._dates("page", query["symbol"][0])
         if path.startswith("/v10/finance/quoteSummary/"):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from datetime import date
 from typing import TYPE_CHECKING
 
-from app.providers.interface import Answer, Download, Pace, PriceProvider
+from app.providers.interface import Answer, Download, Match, Pace, PriceProvider
 from app.providers.report_times import Exchange
 from tickcone.prices.reports import Report
 
@@ -19,6 +19,7 @@ class Yahoo(PriceProvider):
     name = "yahoo"
     title = "Yahoo"
     gives_reports = True
+    gives_matches = True
 
     def pace(self) -> Pace:
         return Pace(self.settings.yahoo_pause, self.settings.yahoo_backoff)
@@ -44,6 +45,14 @@ class Yahoo(PriceProvider):
             from app.providers.yahoo.report_dates import fetch_coming
 
             return fetch_coming(session, symbol, exchange)
+
+        return await self._in_thread(fetch)
+
+    async def fetch_matches(self, text: str) -> list[Match]:
+        def fetch(session: "YahooSession") -> list[Match]:
+            from app.providers.yahoo.search import fetch_matches
+
+            return fetch_matches(session, text)
 
         return await self._in_thread(fetch)
 

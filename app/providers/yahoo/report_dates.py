@@ -1,6 +1,5 @@
 """One request for a company's past report dates, or for its next one."""
 
-from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -9,7 +8,7 @@ import orjson
 import yfinance as yf
 from curl_cffi.requests import Response
 
-from app.providers.interface import Outage, RateLimited
+from app.providers.interface import Outage
 from app.providers.report_times import Exchange, report_at
 from app.providers.yahoo.session import YahooSession
 from tickcone.errors import ProviderError
@@ -23,8 +22,9 @@ _UNREADABLE = (ArithmeticError, AttributeError, LookupError, TypeError, ValueErr
 
 def fetch_past(session: YahooSession, symbol: str, exchange: Exchange) -> list[Report]:
     # yfinance puts the symbol into the query as it is, where & would cut M&M.NS down to M.
-    table, reply = _ask(
-        session, symbol.replace("&", "%26"), lambda ticker: ticker.get_earnings_dates(limit=100)
+    escaped = symbol.replace("&", "%26")
+    table, reply = session.ask(
+        lambda: yf.Ticker(escaped, session=session).get_earnings_dates(limit=100)
     )
     if reply.status_code != 200:  # yfinance takes an error page for a company with no dates.
         raise _unusable(reply)
@@ -43,7 +43,7 @@ def fetch_past(session: YahooSession, symbol: str, exchange: Exchange) -> list[R
 
 def fetch_coming(session: YahooSession, symbol: str, exchange: Exchange) -> list[Report] | None:
     # yfinance's own reading keeps only the UTC day, so the reply is read here.
-    _, reply = _ask(session, symbol, lambda ticker: ticker.get_calendar())
+    _, reply = session.ask(lambda: yf.Ticker(symbol, session=session).get_calendar())
     try:
         summary = orjson.loads(reply.content)["quoteSummary"]
         if (summary.get("error") or {}).get("code") == "Not Found":
@@ -70,19 +70,6 @@ def _coming(earnings: dict[str, Any], exchange: Exchange) -> list[Report]:
     days = calendar.days_between(np.datetime64(first.date), np.datetime64(last.date))
     middle = days[(len(days) - 1) // 2].item() if len(days) else first.date
     return [Report(middle, None, False, _SOURCE)]
-
-
-def _ask(session: YahooSession, symbol: str, call: Callable[[Any], Any]) -> tuple[Any, Response]:
-    """What yfinance returned or raised, and the reply behind that."""
-    try:
-        answer = call(yf.Ticker(symbol, session=session))
-    except Exception as error:  # yfinance lets KeyError and the like escape.
-        answer = error
-    if (reply := session.last_reply) is None:
-        raise Outage(f"Yahoo did not answer ({type(answer).__name__}). Try later.")
-    if reply.status_code == 429:
-        raise RateLimited("Yahoo is limiting requests (429). Try later.")
-    return answer, reply
 
 
 def _unusable(reply: Response) -> ProviderError:

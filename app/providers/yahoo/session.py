@@ -1,5 +1,6 @@
 """The HTTP session that yfinance uses: it sees each real answer, and can point at a mirror."""
 
+from collections.abc import Callable
 from threading import local
 from typing import Any
 from urllib.parse import urlsplit
@@ -8,7 +9,9 @@ from curl_cffi import CurlOpt
 from curl_cffi.requests import Response, Session
 from curl_cffi.requests.exceptions import RequestException
 
-_DATA_PATHS = ("/finance/chart/", "/finance/quoteSummary/", "/calendar/earnings")
+from app.providers.interface import Outage, RateLimited
+
+_DATA_PATHS = ("/finance/chart/", "/finance/quoteSummary/", "/calendar/earnings", "/finance/search")
 
 
 class YahooSession(Session[Response]):
@@ -27,6 +30,18 @@ class YahooSession(Session[Response]):
 
     def forget_reply(self) -> None:
         self._of_thread.reply = None
+
+    def ask(self, call: Callable[[], Any]) -> tuple[Any, Response]:
+        """What yfinance returned or raised, and the reply behind that."""
+        try:
+            answer = call()
+        except Exception as error:  # yfinance lets KeyError and the like escape.
+            answer = error
+        if (reply := self.last_reply) is None:
+            raise Outage(f"Yahoo did not answer ({type(answer).__name__}). Try later.")
+        if reply.status_code == 429:
+            raise RateLimited("Yahoo is limiting requests (429). Try later.")
+        return answer, reply
 
     def request(self, method: Any, url: str, *args: Any, **options: Any) -> Response:
         parts = urlsplit(url)

@@ -14,10 +14,10 @@ from tickcone.prices.scaling import rescaled
 
 
 async def prices(ctx: Context, symbol: str, request: PriceQuery) -> Prices:
-    return await asyncio.to_thread(_prices, await load_series(ctx, symbol), request)
+    return await asyncio.to_thread(prices_of, await load_series(ctx, symbol), request)
 
 
-def _prices(series: Series, request: PriceQuery) -> Prices:
+def prices_of(series: Series, request: PriceQuery) -> Prices:
     asked = period_slice(series.bars.date, request.start, request.end)
     bars, note = _reinvested(series, asked) if request.total_return else (series.bars[asked], None)
     rows: list[Price] = [

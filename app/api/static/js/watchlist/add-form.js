@@ -5,6 +5,7 @@ import { el } from "../dom.js";
 import { button } from "../ui/controls.js";
 import { reportingFailure } from "../ui/notices.js";
 import { openImport } from "./import-dialog.js";
+import { suggestions } from "./suggestions.js";
 
 export function addForm() {
   // A text area, since a one-line field would run a pasted list together.
@@ -12,15 +13,16 @@ export function addForm() {
     id: "symbols",
     rows: 1,
     required: true,
-    placeholder: "AAPL, BTC-USD",
+    placeholder: "AAPL, BTC-USD, or a name",
     "aria-label": "Symbols to add",
     autocapitalize: "characters",
     spellcheck: "false",
-    onkeydown: (event) => {
-      if (event.key !== "Enter" || event.shiftKey) return;
-      event.preventDefault();
-      symbols.form.requestSubmit();
-    },
+  });
+  const popup = suggestions(symbols);
+  symbols.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.shiftKey || event.defaultPrevented) return;
+    event.preventDefault();
+    symbols.form.requestSubmit();
   });
   const onsubmit = (event) => {
     event.preventDefault();
@@ -31,5 +33,6 @@ export function addForm() {
     });
   };
   const importButton = button("Import a file", () => openImport());
-  return el("form.row.adder", { onsubmit }, symbols, el("button.primary", "Add"), importButton);
+  const add = el("button.primary", "Add");
+  return el("form.row.adder", { onsubmit }, symbols, popup, add, importButton);
 }

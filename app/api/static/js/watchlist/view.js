@@ -1,7 +1,9 @@
 // The first page: the briefing above the watchlist.
 import { el } from "../dom.js";
+import { button } from "../ui/controls.js";
 import { addForm } from "./add-form.js";
 import { briefingPanel } from "./briefing.js";
+import { openCheck } from "./check-dialog.js";
 import { acceptDroppedFiles } from "./import-dialog.js";
 import { listPanel } from "./list.js";
 
@@ -11,5 +13,6 @@ export function view(route) {
     el("div.spread", el("h1", "Watchlist"), addForm()),
     briefingPanel(route),
     listPanel(route),
+    el("p", button("Check the sources of data", openCheck, "quiet")),
   ];
 }
