@@ -4,6 +4,8 @@ import csv
 from collections.abc import Iterable, Sequence
 from io import StringIO
 
+import orjson
+
 from app.schemas.common import Table
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
@@ -17,6 +19,12 @@ def csv_lines(rows: Iterable[Sequence[object]]) -> str:
         for row in rows
     )
     return text.getvalue()
+
+
+def plain_csv_lines(rows: Iterable[Sequence[object]]) -> bytes:
+    """Several times as fast, for rows of nothing but symbols, dates, numbers and None."""
+    text = orjson.dumps(list(rows))[2:-2].replace(b"],[", b"\r\n")
+    return text and text.replace(b"null", b"").replace(b'"', b"") + b"\r\n"
 
 
 def to_csv(table: Table) -> str:

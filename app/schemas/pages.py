@@ -5,17 +5,18 @@ from collections.abc import AsyncIterator
 from typing import Self
 
 from app.schemas.common import Report
-from app.schemas.csv_text import csv_lines, to_csv
+from app.schemas.csv_text import csv_lines, plain_csv_lines, to_csv
 
 # At least one report, all of a kind. Their first field is a list, which continues from page to
 # page; the other fields count on the last page alone.
 Pages = AsyncIterator[Report]
 
 
-class Abridged(Report):
-    """A page of an answer that is too long for a terminal's table, and for memory."""
+class BulkPage(Report):
+    """A page of what can be millions of rows. Its table has only symbols, dates and numbers."""
 
     def for_terminal(self) -> Self:
+        """The little of it that a terminal shows."""
         raise NotImplementedError
 
 
@@ -42,7 +43,7 @@ async def joined(answer: Report | Pages) -> Report:
         return answer
     rows = []
     async for page in answer:
-        rows += _rows(page.for_terminal() if isinstance(page, Abridged) else page)
+        rows += _rows(page.for_terminal() if isinstance(page, BulkPage) else page)
     return page.model_copy(update={_list_name(page): rows})
 
 
@@ -51,7 +52,13 @@ def _whole(report: Report, as_csv: bool) -> bytes:
 
 
 def _csv(page: Report, has_begun: bool) -> bytes:
-    return (csv_lines(page.table().rows) if has_begun else to_csv(page.table())).encode()
+    table = page.table()
+    rows = (
+        plain_csv_lines(table.rows)
+        if isinstance(page, BulkPage)
+        else csv_lines(table.rows).encode()
+    )
+    return rows if has_begun else csv_lines([table.columns]).encode() + rows
 
 
 def _json(page: Report, has_begun: bool) -> bytes:

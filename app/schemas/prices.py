@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from typing_extensions import TypedDict
 
 from app.schemas.common import PeriodQuery, Query, Report, Table, WatchlistQuery, tabulate
-from app.schemas.pages import Abridged
+from app.schemas.pages import BulkPage
 from app.schemas.terminal import about, left_out
 from app.schemas.tickers import SkippedLine, SkippedTicker
 
@@ -72,7 +72,7 @@ class Prices(Report):
         return filter(None, [self.note])
 
 
-class WatchlistPrices(Abridged):
+class WatchlistPrices(BulkPage):
     tickers: list[Prices]
 
     def table(self) -> Table:
