@@ -8,7 +8,7 @@ from app.settings import Settings
 from tests.service import Service, ok
 from tests.showcase import fill, reads
 from tests.standins import every_provider_at
-from tests.standins.macro import macro_server
+from tests.standins.macro import macro_server, quarterly_filings
 from tests.standins.yahoo import YahooStandIn
 
 
@@ -21,7 +21,8 @@ def shortened(value):
 
 
 def record(folder, yahoo, macro):
-    macro.serve_generated("ACME")
+    macro.serve_generated("ACME", "AAPL")
+    macro.serve_filings(2, quarterly_filings([2023]))
     settings = Settings(
         _env_file=None,
         database_url=f"sqlite+aiosqlite:///{folder}/examples.db",
@@ -35,6 +36,7 @@ def record(folder, yahoo, macro):
         for path, address, query in reads(api):
             if path != "/metrics":
                 answers[f"GET {path}"] = api.read(address, **query)
+        answers["POST /check"] = ok(api.post("/check"))
         answers["GET /metrics"] = "tickcone_database_up 1.0\ntickcone_worker_up 1.0\n"
         job = api.post("/backtests", json={"start": "2022-01-01"}).headers["location"]
         answers["DELETE /jobs/{id}"] = ok(api.delete(job))

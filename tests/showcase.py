@@ -10,7 +10,11 @@ from tests.service import ok
 from tests.standins.yahoo import Earnings, Listing
 from tickcone.prices.bars import Bars
 
-_QUERIES = {"/models/{id}/validation": {"ticker": "ACME"}, "/tickers/{sym}/odds": {"price": 100}}
+_QUERIES = {
+    "/search": {"q": "bolt"},
+    "/models/{id}/validation": {"ticker": "ACME"},
+    "/tickers/{sym}/odds": {"price": 100},
+}
 
 
 def fill(api, yahoo):

@@ -16,6 +16,7 @@ from tests.standins import every_provider_at
 from tests.standins.yahoo import YahooStandIn
 
 SAMPLES = Path(__file__).with_name("samples")
+_NOT_STORED = ("/health", "/metrics", "/search")
 READ_AT = datetime(2024, 6, 30, tzinfo=UTC)
 
 
@@ -34,7 +35,7 @@ def write_sample(file, yahoo):
             for _, address, query in reads(api)
         ]
         asked += ["/tickers/BOLT/forecast?model=classic", "/tickers/SIM-KEPT/factors"]
-        return {path: api.read(path) for path in asked if path not in ("/health", "/metrics")}
+        return {path: api.read(path) for path in asked if not path.startswith(_NOT_STORED)}
     finally:
         api.stop()
 
