@@ -98,7 +98,7 @@ def import_files(
         typer.Option("--ticker", "-t", help="By default what the file says, or else its name."),
     ] = None,
 ) -> None:
-    """Import CSV, TXT or xlsx price files. Each file is stored whole or not at all."""
+    """Import CSV, workbook, JSON or Parquet price files. Each is stored whole or not at all."""
     from app.services.prices.imports import import_one
     from tickcone.prices.symbols import parse_symbol
 

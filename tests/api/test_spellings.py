@@ -7,6 +7,7 @@ import tickcone
 from tests.files.samples import cells, joined, walk
 from tests.service import ok
 from tickcone.errors import BadInput
+from tickcone.frames.arguments import prices_by_symbol
 
 ROWS = [[row[0], row[4]] for row in cells(walk())]
 
@@ -45,3 +46,7 @@ def test_the_library_spells_arguments_names_of_files_and_frames_alike(tmp_path):
         tickcone.read_prices(
             frame.set_index("date").assign(a=1)[["close", "a"]].set_axis(["BRK.B", "BRK-B"], axis=1)
         )
+
+
+def test_odds_are_asked_for_in_any_spelling():
+    assert prices_by_symbol({"BRK.B": 5}, ["BRK-B"]) == {"BRK-B": 5}

@@ -18,6 +18,7 @@ from tickcone.errors import BadInput, TickconeWarning
 from tickcone.models.interface import FitOptions, LossName
 from tickcone.models.outlook import HIGHEST_LEVEL, LOWEST_LEVEL, MOST_LEVELS
 from tickcone.prices.series import PriceSeries
+from tickcone.prices.symbols import standard_label
 
 DateLike = str | date | np.datetime64
 Result = TypeVar("Result")
@@ -125,6 +126,7 @@ def prices_by_symbol(
     price: float | Mapping[str, float], symbols: Sequence[str]
 ) -> dict[str, float]:
     asked = dict(price) if isinstance(price, Mapping | pd.Series) else dict.fromkeys(symbols, price)
+    asked = {standard_label(str(label)): one for label, one in asked.items()}
     if not asked or asked.keys() - set(symbols):
         raise BadInput(f"price must name tickers of prices, such as {symbols[0]!r}.")
     for one in asked.values():

@@ -158,7 +158,9 @@ def score(prices: Prices, rows: pd.DataFrame, reports: Reports = None) -> pd.Dat
         series.symbol: series for series in with_reports(series_of(prices), reports_of(reports))
     }
     owners = rows_by_ticker(rows.ticker)
-    unknown = ~rows.ticker.astype(str).isin(list(tickers)).to_numpy()
+    unknown = np.zeros(len(rows), bool)
+    for symbol in owners.keys() - tickers.keys():
+        unknown[owners[symbol]] = True
     refuse_rows(rows.ticker, unknown, "has no prices. Add them, or drop its rows.")
     steps = numbers_of(rows.horizon)
     wrong = ~np.isin(steps, np.arange(1, limits.FORECAST_DAYS + 1))
