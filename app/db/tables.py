@@ -206,6 +206,27 @@ jobs = _table(
 
 nights = _table("nights", _key("night", Date), Column("finished_at", Moment))
 
+# Symbols to ask for again before the next night. One that an outage kept from being added is not
+# in `tickers`. `day` is the newest closed day that it lacks, and `tries` are those made for that.
+awaited = _table(
+    "awaited",
+    _key("ticker", Symbol),
+    _required("provider", String(16)),
+    _required("due_at", Moment),
+    Column("day", Date),
+    _required("tries", Integer),
+    _required("stand_by_asked", Boolean),
+)
+
+outages = _table(
+    "outages",
+    _key("provider", String(16)),
+    _required("since", Moment),
+    _required("error", Text),
+    _required("waiting", Integer),
+    _required("next_try", Moment),
+)
+
 models = _table(
     "models",
     Column("id", Integer, primary_key=True),
@@ -325,6 +346,7 @@ portfolio_forecasts = _table(
 UNSEEN = {
     jobs,
     nights,
+    awaited,
     removals,
     report_lookups,
     economy_lookups,
