@@ -86,7 +86,7 @@ class PortfolioRisk(Losses, Valued):
             return tabulate(HoldingRisk, self.holdings, portfolio=self.name, **losses)
         columns = ["date", "horizon", *BANDS, "volatility"]
         rows = ([self.name, *(getattr(one, name) for name in columns)] for one in self.points)
-        return Table(["portfolio", *columns], rows)
+        return Table(["ticker", *columns], rows)
 
     def terminal_table(self) -> Table:
         if self._shows_points:

@@ -99,13 +99,20 @@ class Valued(Report):
 class Portfolio(Valued):
     holdings: list[Holding]
     cash: dict[str, float]
+    cash_values: dict[str, float] = Field(description="The same in the base currency, given a rate")
     change: float | None = Field(description="What these holdings gained on the last day")
     saved_at: datetime
     job: int | None = Field(None, description="After a save, the job that fetches missing prices")
 
     def table(self) -> Table:
         cash = [
-            Holding(ticker=f"{unit} cash", quantity=size, value=None, weight=None, currency=unit)
+            Holding(
+                ticker=f"{unit} cash",
+                quantity=size,
+                value=self.cash_values.get(unit),
+                weight=None,
+                currency=unit,
+            )
             for unit, size in self.cash.items()
         ]
         return tabulate(Holding, [*self.holdings, *cash], portfolio=self.name)

@@ -125,7 +125,8 @@ def test_a_short_or_stale_history_is_named_and_shortens_no_other(rows):
 def test_a_stale_hedge_still_hedges():
     stale = cut(replace(ONE, symbol="OLD"), slice(-60))
     held = {"ONE": 10, "OLD": -1000 / stale.bars.close[-1]}
-    assert risk([ONE, stale], held).losses.var95 < 0.05 * risk([ONE], {"ONE": 10}).losses.var95
+    newer = cut(ONE, slice(-700, None))
+    assert risk([newer, stale], held).losses.var95 < 0.05 * risk([ONE], {"ONE": 10}).losses.var95
 
 
 def test_other_tickers_have_no_say():

@@ -13,7 +13,7 @@ from tickcone.evaluation.folds import Fit, Fold, first_fitted, fit_fold, folds
 from tickcone.evaluation.record import share_interval
 from tickcone.evaluation.scoring import Losses, Verdict, compare, pinball
 from tickcone.models.distribution import BANDS
-from tickcone.models.garch import Garch
+from tickcone.models.garch import MIN_GARCH_BARS, Garch
 from tickcone.models.history import History
 from tickcone.models.interface import FitOptions, Forecaster
 from tickcone.models.market import NO_MARKET, Market
@@ -105,6 +105,11 @@ def backtest_portfolio(
     found.forecasts["garch"] = _garch(found, [fold for fold, _ in fits])
     if found.days[0] > fits[0][0].start + 10:
         found.notes.append(f"Origins begin on {found.days[0]}: too few prices come before that.")
+    if np.isnan(found.forecasts["garch"]).any():
+        found.notes.append(
+            f"GARCH is graded only where it could be fitted, which takes {MIN_GARCH_BARS} "
+            "earlier days of the whole portfolio."
+        )
     if not valuation.has_net_value:
         found.notes.append(
             "The net value is near or below zero, so 1 stands for the gross value: the longs and "

@@ -1,6 +1,6 @@
 """Stand-ins for the returns that a short or stale history lacks, so that it shortens no other.
 
-Factors are taken in turn, the longest history first. Each is regressed on the gains of those before
+Factors are taken in turn, the most complete first. Each is regressed on the gains of those before
 it, which is the one covariance that the portfolio's variance depends on.
 """
 
@@ -24,28 +24,35 @@ def filled(exposures: Exposures, known_until: int, *, with_noise: bool) -> Matri
 
     Without noise a stand-in is the move to expect. With it, it also has the right variance.
     """
-    returns = (
-        exposures.returns.clip(-MAX_RETURN, MAX_RETURN) if with_noise else exposures.returns.copy()
-    )
+    missing = np.isnan(exposures.returns)
+    missing[:, 0] = False
+    returns = np.where(missing, 0, exposures.returns)
     returns[:, 0] = 0
-    missing = np.isnan(returns)
+    if with_noise:
+        returns.clip(-MAX_RETURN, MAX_RETURN, out=returns)
+    if not missing.any():
+        return returns
     slope, _ = exposures.derivatives()
-    lacking = missing[:, : known_until + 1].sum(axis=1)
-    gains, net = np.zeros(returns.shape[1]), 0.0
-    for row in np.argsort(lacking, kind="stable"):
-        own, gaps, symbol = returns[row], missing[row], exposures.factors[row].symbol
-        if gaps.any():
-            fitted = np.flatnonzero(~gaps[1 : known_until + 1])[-FITTED_DAYS:] + 1
+    real = ~missing
+    real[:, 0] = False
+    listed = np.logical_or.accumulate(real, axis=1)
+    # Apart, since a long history that has stopped is best continued from a short one that goes on.
+    for gaps in (missing & listed, missing & ~listed):
+        lacking = gaps.sum(axis=1)
+        gains, net = (slope * (lacking == 0)) @ returns, slope[lacking == 0].sum()
+        for row in np.argsort(lacking, kind="stable")[(lacking == 0).sum() :]:
+            own, symbol = returns[row], exposures.factors[row].symbol
+            fitted = np.flatnonzero(real[row, : known_until + 1])[-FITTED_DAYS:]
             volatility, correlation = NEW_RATE if is_currency_pair(symbol) else NEW_LISTING
             lately = gains[: known_until + 1][-FITTED_DAYS:]
             beta, residual = _fit(
                 own[fitted], gains[fitted], lately, volatility, correlation * np.sign(net)
             )
-            own[gaps] = beta * gains[gaps]
+            own[gaps[row]] = beta * gains[gaps[row]]
             if with_noise:
-                own[gaps] += residual * _noise(symbol, exposures.days[gaps])
-        gains += slope[row] * own
-        net += slope[row]
+                own[gaps[row]] += residual * _noise(symbol, exposures.days[gaps[row]])
+            gains += slope[row] * own
+            net += slope[row]
     return returns
 
 

@@ -77,7 +77,8 @@ def outlook_of(exposures: Exposures, question: Question) -> Outlook:
     # Medians don't add up, but means do, and each lies half a variance above its median.
     parts_median = summed[..., CENTRE] + (convexity - curvature * (left * total) ** 2) / 2
     parts_reach = _reach(summed) * (left * _lag_factor(lag, days) / modelled)[..., None]
-    history = exposures.as_one_ticker((slope @ returns + second @ returns**2 / 2) / exposures.gross)
+    past_gains = slope @ returns + np.einsum("f,fd,fd->d", second, returns, returns) / 2
+    history = exposures.as_one_ticker(past_gains / exposures.gross)
     whole = question.forecaster.distribution(history, question.market, origins, question.horizons)
     whole_median = exposures.gross * (
         whole.quantiles[..., CENTRE] + (1 - curvature * exposures.gross) * whole.volatility**2 / 2

@@ -18,7 +18,7 @@ from tickcone.portfolio.exposures import Exposures, returns_on
 from tickcone.portfolio.valuation import STALE_DAYS
 from tickcone.prices.calendars import calendar_named
 
-MOST_MODELLED = 16  # keeps the time the same for any portfolio; more would change little
+MOST_MODELLED = 12  # keeps the time the same for any portfolio; more would change little
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from tickcone.errors import BadInput
 
 DOLLAR = "USD"
+HUBS = (DOLLAR, "EUR")  # the currencies that a rate may be reached through
 _WHOLE = {"GBp": "GBP", "GBX": "GBP", "ZAc": "ZAR", "ZAC": "ZAR", "ILA": "ILS", "KWF": "KWD"}
 _COINS = ("BTC", "ETH", "USDT", "USDC")  # Other coins are quoted in these.
 
@@ -50,7 +51,7 @@ def pair_symbols(source: str, target: str) -> list[Leg]:
 
 
 def routes(source: str, target: str, stored: Container[str]) -> list[tuple[Leg, ...]]:
-    """The ways from `source` to `target` among the stored pairs: direct, or through the dollar."""
+    """The ways from `source` to `target` among the stored pairs: direct, or through a hub."""
 
     def direct(first: str, second: str) -> list[Leg]:
         return [leg for leg in pair_symbols(first, second) if leg.symbol in stored]
@@ -58,8 +59,8 @@ def routes(source: str, target: str, stored: Container[str]) -> list[tuple[Leg, 
     if source == target:
         return [()]
     found: list[tuple[Leg, ...]] = [(leg,) for leg in direct(source, target)]
-    if DOLLAR not in (source, target):
-        found += [(a, b) for a in direct(source, DOLLAR) for b in direct(DOLLAR, target)]
+    for hub in (hub for hub in HUBS if hub not in (source, target)):
+        found += [(a, b) for a in direct(source, hub) for b in direct(hub, target)]
     return found
 
 
@@ -67,5 +68,9 @@ def pairs_to_fetch(source: str, target: str, stored: Container[str]) -> list[str
     """Nothing if a route is stored. Otherwise the dollar's pairs, which every currency has."""
     if routes(source, target, stored):
         return []
-    lacking = (one for one in (source, target) if not routes(one, DOLLAR, stored))
+    lacking = (
+        one
+        for one in (source, target)
+        if not any(len(legs) < 2 for legs in routes(one, DOLLAR, stored))
+    )
     return [pair_symbols(one, DOLLAR)[0].symbol for one in lacking]

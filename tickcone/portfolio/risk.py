@@ -6,7 +6,7 @@ import numpy as np
 
 from tickcone.arrays import Floats, Matrix, NamedArrays, Vector
 from tickcone.errors import BadInput
-from tickcone.models.distribution import BANDS, Distribution, student_t
+from tickcone.models.distribution import BANDS
 from tickcone.models.interface import Forecaster
 from tickcone.models.market import Market
 from tickcone.models.usable import MIN_BARS
@@ -16,6 +16,7 @@ from tickcone.portfolio.parts import Question, target_days
 from tickcone.portfolio.valuation import STALE_DAYS, Valuation
 
 _WORST_TWENTIETH = (np.arange(500) + 0.5) / 500 * 0.05
+_TYPICAL_EDGE = 1.59  # deviations to the 5% level, as for Student's t with 6 degrees of freedom
 _SHORT_HISTORY = 250  # bars
 _LAG_DAYS = 3  # Markets that close apart have caught up with each other after so many.
 
@@ -161,10 +162,8 @@ def _alone(exposures: Exposures, outlook: Outlook, moves: Matrix) -> Vector:
 
 def _edges(outlook: Outlook, row: int) -> Floats:
     """A factor's log return at the last horizon, at the levels 5%, 50% and 95%."""
-    if part := outlook.parts.get(row):
-        own = part.ordinary.with_jumps(part.jump_variance, np.zeros(1))
-    else:
-        quantiles = outlook.deviations[row, ..., -1:, None] * student_t(6)
-        own = Distribution(quantiles, outlook.moves.days[-1:])
+    if not (part := outlook.parts.get(row)):
+        return np.linspace(-1, 1, 3) * _TYPICAL_EDGE * float(outlook.deviations[row, 0, -1])
+    own = part.ordinary.with_jumps(part.jump_variance, np.zeros(1))
     edges: Floats = own.bands[0, -1, [BANDS.index(name) for name in ("lo90", "median", "hi90")]]
     return edges

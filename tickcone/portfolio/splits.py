@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 from math import isclose, log, prod
+from statistics import median
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -27,8 +28,8 @@ class Anchor(NamedTuple):
     def of(cls, bars: Bars, earlier: float = 1.0) -> Self:
         recent = bars[-_BARS:]
         first, last = (day.toordinal() for day in recent.date[[0, -1]].tolist())
-        volume = np.median(np.nan_to_num(recent.volume))
-        return cls(first, last, float(np.median(recent.close)), float(volume), earlier)
+        volume = median(np.nan_to_num(recent.volume).tolist())
+        return cls(first, last, median(recent.close.tolist()), volume, earlier)
 
 
 def declared_since(day: date, bars: Bars, actions: Sequence[Action]) -> float:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 from math import prod
 
 import numpy as np
@@ -92,26 +93,26 @@ class Valuation:
     excluded: dict[str, str]  # what has no value, by name, with the reason
     quotes: Quotes
 
-    @property
+    @cached_property
     def value(self) -> float:
         return sum(position.value for position in self.positions)
 
-    @property
+    @cached_property
     def gross(self) -> float:
         """The size of all that can move: longs, shorts and foreign cash."""
         return sum(abs(position.value) for position in self.moving)
 
-    @property
+    @cached_property
     def moving(self) -> list[Position]:
         return [position for position in self.positions if position.legs]
 
-    @property
+    @cached_property
     def leading(self) -> list[tuple[PriceSeries, float]]:
         """What sets the calendar, with its size: the holdings or, with none, the cash's rates."""
         held = [position for position in self.moving if not position.is_cash] or self.moving
         return [(self.quotes.series[one.legs[0].symbol], abs(one.value)) for one in held]
 
-    @property
+    @cached_property
     def as_of(self) -> date | None:
         return max((series.last_date for series, _ in self.leading), default=None)
 

@@ -14,7 +14,7 @@ from app.services.context import Context
 from app.services.series import each_series
 from tickcone.errors import NotFound
 from tickcone.files.holdings import Holdings, Position, Uncovered
-from tickcone.portfolio.rates import DOLLAR, pair_symbols
+from tickcone.portfolio.rates import HUBS, pair_symbols
 from tickcone.portfolio.sizing import Sized, currencies_of, with_quantity
 from tickcone.portfolio.splits import Anchor, shares_now
 from tickcone.portfolio.valuation import Quotes, Valuation
@@ -105,7 +105,7 @@ async def quotes_for(ctx: Context, held: Sized | Holdings, base: str) -> Quotes:
 def possible_rates(currencies: Iterable[str], base: str) -> set[str]:
     if not (foreign := set(currencies) - {base}):
         return set()
-    pairs = product({*foreign, base}, (base, DOLLAR))
+    pairs = product({*foreign, base}, (base, *HUBS))
     return {leg.symbol for pair in pairs for leg in pair_symbols(*pair)}
 
 

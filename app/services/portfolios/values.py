@@ -84,6 +84,7 @@ def _report(saved: Saved, now: datetime) -> Portfolio:
         **valued_fields(saved, valuation, now),
         holdings=rows,
         cash=saved.holdings.cash,
+        cash_values={one.unit: one.value for one in valuation.positions if one.is_cash},
         change=sum(valuation.gains_since(as_of - timedelta(1)).values()) if as_of else None,
         saved_at=saved.saved_at,
     )

@@ -73,7 +73,7 @@ function volume(prices, x, colours) {
       };
 }
 
-function fan({ as_of, last_close, points }, position, colours) {
+export function fan({ as_of, last_close, points }, position, colours) {
   const x = [as_of, ...pluck(points, "date")].map(position);
   const path = (name) => [last_close, ...pluck(points, name)];
   const bands = BANDS.flatMap(([level, opacity]) => {

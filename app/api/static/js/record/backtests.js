@@ -1,6 +1,7 @@
 // Forecasts replayed through the past.
 import { el } from "../dom.js";
 import { count, day, percent, plural } from "../format.js";
+import { breachTable } from "../portfolio/trust.js";
 import { errorGap, reasons, skippedTickers } from "../ui/figures.js";
 import { panel } from "../ui/panel.js";
 import { menu } from "../ui/settings.js";
@@ -64,8 +65,8 @@ function results(backtest, symbol) {
   ];
 }
 
-const described = ({ id, model, start, tickers, refit }) =>
-  `${id}: ${FORECASTERS[model]} from ${day(start)}, ${plural(tickers.length, "ticker")}${refit === "never" ? ", trained once" : ""}`;
+const described = ({ id, model, start, tickers, portfolio, refit }) =>
+  `${id}: ${FORECASTERS[model]} from ${day(start)}, ${portfolio ?? plural(tickers.length, "ticker")}${refit === "never" ? ", trained once" : ""}`;
 
 export function backtestPanel(route) {
   async function load(read, { reload }) {
@@ -87,8 +88,8 @@ export function backtestPanel(route) {
     // Naming one ticker spares the scores of all the others; the pooled ones come regardless.
     const backtest = await read(path, { tickers: symbol.value || tickers[0] });
     return [
-      el("div.controls", which.node, symbol.node),
-      results(backtest, symbol.value),
+      el("div.controls", which.node, !backtest.portfolio && symbol.node),
+      backtest.portfolio ? breachTable(backtest.breaches) : results(backtest, symbol.value),
       !symbol.value && oddsRecord(route, backtest.odds),
       reasons(
         `${plural(backtest.skipped.length, "ticker")} left out`,

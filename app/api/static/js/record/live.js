@@ -25,9 +25,7 @@ const COLUMNS = [
   textColumn("Verdict", (one) => verdictBadge(one.verdict)),
 ];
 
-async function load(read) {
-  const record = await read("/track-record");
-  if (!record.published) return empty(record.summary);
+export function liveRecord(record) {
   const graded = record.horizons.filter((one) => one.count);
   return [
     el("p.lead", record.summary),
@@ -51,6 +49,14 @@ async function load(read) {
       ),
       table("Live record", COLUMNS, graded),
     ],
+  ];
+}
+
+async function load(read) {
+  const record = await read("/track-record");
+  if (!record.published) return empty(record.summary);
+  return [
+    liveRecord(record),
     csvLinks(["Scores", "/track-record"], ["Newest forecasts", "/track-record/rows"]),
   ];
 }

@@ -1,0 +1,19 @@
+// Addresses and words that the portfolio's panels share.
+import { estimate, withReadableDates } from "../format.js";
+
+export const portfolioPath = (name, rest) =>
+  `/portfolios/${encodeURIComponent(name)}${rest ? `/${rest}` : ""}`;
+
+/** With the digits that suit sums of about `size`. */
+export const money = (value, size = value) => estimate(value, Math.max(Math.abs(size), 2));
+export const withCurrency = (value, currency) => `${money(value)} ${currency}`;
+
+export const RIVALS = {
+  historical: "Historical simulation",
+  riskmetrics: "RiskMetrics",
+  garch: "GARCH",
+};
+
+/** The API's remedy is an option, where the form has a field. */
+export const inFormTerms = (text) =>
+  withReadableDates(text.replace(/\bvalue=/g, "“Percentages are of”"));

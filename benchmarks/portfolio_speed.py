@@ -1,0 +1,53 @@
+"""The risk of 200 holdings with 9,000 bars each, from a server that has just started."""
+
+import time
+
+import numpy as np
+import psutil
+
+from benchmarks.bench import DATABASES, Row, clustered_walk, ms, scratch_database, settle, timed
+from tests.generated import as_csv, bars_of
+from tests.processes import environment, serving
+from tests.service import ok, problem
+from tickcone import limits
+
+HOLDINGS, BARS = 200, 9000
+
+
+def fill(client):
+    market = clustered_walk(BARS, 0).close
+    for seed in range(1, HOLDINGS + 1):
+        closes = np.sqrt(market * clustered_walk(BARS, seed).close).round(4)
+        ok(client.post(f"/tickers/T{seed}/prices", content=as_csv(bars_of(closes))))
+    typed = ", ".join(f"T{seed} $1000" for seed in range(1, HOLDINGS + 1))
+    ok(client.post("/portfolios/main/holdings", content=typed))
+    settle(client)
+
+
+def first_answer(client):
+    """Its seconds on the clock, and those of the server's processor."""
+    process = psutil.Process(client.process.pid)
+    before = sum(process.cpu_times()[:2])
+    answers = []
+    seconds = timed(lambda: answers.append(ok(client.get("/portfolios/main/risk"))))
+    assert (answers[0]["model"], len(answers[0]["holdings"])) == ("lstm", HOLDINGS)
+    return seconds, sum(process.cpu_times()[:2]) - before
+
+
+def measure(_bench):
+    too_many = {
+        "holdings": [{"ticker": f"T{n}", "quantity": 1} for n in range(20 * limits.HOLDINGS)]
+    }
+    for kind in DATABASES:
+        with scratch_database(kind) as (folder, url):
+            with serving(env=environment(url), log=folder / "log") as client:
+                fill(client)
+            with serving(env=environment(url), log=folder / "log") as client:
+                time.sleep(2)  # The start-up's own work ends.
+                seconds, cpu = first_answer(client)
+                refusal = timed(lambda: problem(client.put("/portfolios/x", json=too_many), 413))
+        what = f"Risk of {HOLDINGS} holdings, cold, {kind}"
+        yield Row(what, f"{ms(seconds)} ({ms(cpu)} of CPU)", "", "", "under 1 s", seconds < 1)
+        yield Row(
+            f"Refusing 20,000 holdings, {kind}", ms(refusal), "", "", "under 1 s", refusal < 1
+        )
