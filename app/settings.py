@@ -47,6 +47,9 @@ class Settings(BaseSettings):
     refresh_at: time = time(20, 30)
     timezone: ZoneInfo = ZoneInfo("America/New_York")
 
+    notify: SecretStr | None = None
+    notify_briefing: bool = True
+
     api_key: SecretStr | None = None
     read_key: SecretStr | None = None
     root_path: str = Field("", pattern=f"^{SUB_PATH}$")

@@ -9,6 +9,7 @@ from tests.service import Service, ok
 from tests.showcase import fill, reads
 from tests.standins import every_provider_at
 from tests.standins.macro import macro_server, quarterly_filings
+from tests.standins.receivers import Webhook
 from tests.standins.yahoo import YahooStandIn
 
 
@@ -20,7 +21,7 @@ def shortened(value):
     return float(f"{value:.5g}") if isinstance(value, float) else value
 
 
-def record(folder, yahoo, macro):
+def record(folder, yahoo, macro, webhook):
     macro.serve_generated("ACME", "AAPL")
     macro.serve_filings(2, quarterly_filings([2023]))
     settings = Settings(
@@ -29,6 +30,7 @@ def record(folder, yahoo, macro):
         offline=False,
         **every_provider_at(macro.url) | {"yahoo_url": yahoo.url},
         sec_contact="Example example@example.com",
+        notify=webhook.address,
     )
     api = Service(settings)
     try:
@@ -36,6 +38,8 @@ def record(folder, yahoo, macro):
         for path, address, query in reads(api):
             if path != "/metrics":
                 answers[f"GET {path}"] = api.read(address, **query)
+        for path in ("/messages/test", "/messages/briefing"):
+            answers[f"POST {path}"] = ok(api.post(path))
         answers["POST /check"] = ok(api.post("/check"))
         answers["GET /metrics"] = "tickcone_database_up 1.0\ntickcone_worker_up 1.0\n"
         job = api.post("/backtests", json={"start": "2022-01-01"}).headers["location"]
@@ -46,7 +50,12 @@ def record(folder, yahoo, macro):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder, YahooStandIn() as yahoo, macro_server() as macro:
-        examples = shortened(record(folder, yahoo, macro))
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        YahooStandIn() as yahoo,
+        macro_server() as macro,
+        Webhook() as webhook,
+    ):
+        examples = shortened(record(folder, yahoo, macro, webhook))
     lines = (f"{json.dumps(call)}: {json.dumps(examples[call])}" for call in sorted(examples))
     EXAMPLES.write_text("{\n" + ",\n".join(lines) + "\n}\n")

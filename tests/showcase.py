@@ -58,6 +58,9 @@ def fill(api, yahoo):
     answers["PUT /portfolios/{name}"] = ok(
         api.put("/portfolios/main", json={"holdings": held, "cash": {"USD": 500}})
     )
+    before, last = listed["ACME"].close[-2:]
+    level = {"below" if last < before else "above": round((before + last) / 2, 3)}
+    answers["POST /alerts"] = ok(api.post("/alerts", json={"ticker": "ACME", **level}))
     for _ in range(2):
         api.call(queue_due_night)
         api.settle()

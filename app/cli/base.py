@@ -55,13 +55,28 @@ class Invocation:
             from app.settings import load_settings
 
             async with open_context(load_settings()) as ctx:
-                answer = await work(ctx)
-                if answer is not None:
-                    await show(answer, self.output, fields)
+                try:
+                    answer = await work(ctx)
+                    if answer is not None:
+                        await show(answer, self.output, fields)
+                finally:  # A command that failed may have stored some bars.
+                    if self.operation.method != "GET":
+                        await _tell(ctx)
             if isinstance(answer, Report) and answer.has_failures():
                 raise typer.Exit(FAILED)
 
         run_async(main, fields=fields)
+
+
+async def _tell(ctx: "Context") -> None:
+    from app.worker.telling import tell_once
+
+    try:
+        troubles = await tell_once(ctx)
+    except errors.TickconeError as error:
+        troubles = [str(error)]
+    for trouble in troubles:
+        print(f"Messages: {trouble}", file=sys.stderr)
 
 
 def run_async(

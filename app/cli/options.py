@@ -46,7 +46,8 @@ class Field:
         if self.is_list:
             argument = typer.Argument(metavar=self.name, help=f"The same as {flag(self.name)}.")
             return parameter("listed", list[str] | None, argument)
-        return parameter(self.name, str, typer.Argument(help=self._help()), required=True)
+        argument = typer.Argument(help=self._help())
+        return parameter(self.name, str | None, argument, required=self.required)
 
     def _help(self, note: str = "") -> str:
         sentences = [note, in_command_terms(self.schema.get("description", ""), ["format"])]

@@ -17,6 +17,7 @@ import uvicorn
 from app.api.connections import ImpatientProtocol
 from app.api.server import create_app
 from app.db.faults import DatabaseUnreachable
+from app.providers.notifier import receivers_of
 from app.services.context import Context, open_context
 from app.services.keys import generate_key
 from app.services.simulations import add_demo_tickers
@@ -85,6 +86,7 @@ async def work(settings: Settings) -> None:
 
 @asynccontextmanager
 async def _running(settings: Settings, *, worker: bool) -> AsyncIterator[Context]:
+    receivers_of(settings.notify)  # refuses a bad address
     async with AsyncExitStack() as stack:
         async for attempt in stamina.retry_context(
             on=DatabaseUnreachable, attempts=None, timeout=30

@@ -12,9 +12,11 @@ BLOB = sa.LargeBinary().with_variant(mysql.LONGBLOB(), "mysql")
 MOMENT = sa.DateTime().with_variant(mysql.DATETIME(fsp=6), "mysql")
 
 
-def create(name: str, *columns: Any) -> None:
+def create(name: str, *columns: Any, **options: Any) -> None:
     if not sa.inspect(op.get_bind()).has_table(name):
-        op.create_table(name, *columns, mysql_charset="utf8mb4", mysql_collate="utf8mb4_bin")
+        op.create_table(
+            name, *columns, mysql_charset="utf8mb4", mysql_collate="utf8mb4_bin", **options
+        )
 
 
 def add(table: str, column: sa.Column[Any]) -> None:

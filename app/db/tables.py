@@ -79,6 +79,10 @@ state = _table(
     _required("revision", BigInteger),
     Column("key_digest", String(64)),
     Column("worker_seen_at", Moment),
+    # The last briefing that was sent, with its cursor; and the last failed night that was told of.
+    Column("briefed_night", Date),
+    Column("briefed_through", BigInteger),
+    Column("failed_night", Date),
 )
 
 tickers = _table(
@@ -342,6 +346,74 @@ portfolio_forecasts = _table(
     _required("is_open", Boolean),
 )
 
+alerts = _table(
+    "alerts",
+    Column("id", Integer, primary_key=True),
+    _required("kind", String(16)),
+    Column("ticker", Symbol),
+    Column("portfolio", PortfolioName),
+    _required("asked", Double),
+    Column("days", Integer),
+    Column("note", String(200)),
+    _required("created_at", Moment),
+    _required("armed", Boolean),
+    Column("price", Double),  # `asked`, after any splits
+    Column("set_on", Date),
+    Column("told_through", Date),  # the last bar, or the report, that can't fire it any more
+    Column("checked_on", String(64)),  # the holdings, prices and model behind a risk's last check
+    Column("fired_at", Moment),
+    Column("last_message", Text),
+    Index("alerts_by_ticker", "ticker"),
+    sqlite_autoincrement=True,
+)
+
+# For the briefing: new bars, fired alerts and late splits, with the ticker's last date at the time.
+arrivals = _table(
+    "arrivals",
+    Column("id", Integer, primary_key=True),
+    _required("revision", BigInteger),
+    _required("kind", String(16)),
+    Column("ticker", Symbol),
+    Column("portfolio", PortfolioName),
+    _required("date", Date),
+    _required("known_on", Date),
+    Column("text", Text),
+    Index("arrivals_by_revision", "revision"),
+    Index("arrivals_by_day", "known_on"),
+)
+
+messages = _table(
+    "messages",
+    Column("id", Integer, primary_key=True),
+    _required("kind", String(16)),
+    Column("ticker", Symbol),
+    _required("title", Text),
+    _required("body", Text),
+    _required("created_at", Moment),
+    sqlite_autoincrement=True,
+)
+
+destinations = _table(
+    "destinations",
+    _key("digest", String(16)),  # of the address, which is never stored
+    _required("joined_at", Moment),
+    _required("done_through", Integer),  # No message up to this id waits for it.
+    Column("holder", String(16)),
+    # With a holder, the end of its lease. Without, the end of the pause after a failure.
+    _required("due_at", Moment),
+    _required("failures", Integer),
+    Column("error", Text),
+)
+
+# From the first try on.
+deliveries = _table(
+    "deliveries",
+    _key("message_id", Integer),
+    _key("destination", String(16)),
+    _required("due_at", Moment),
+    Column("sent_at", Moment),
+)
+
 # No cached answer changes with these alone, so writing to them doesn't advance the revision.
 UNSEEN = {
     jobs,
@@ -353,4 +425,7 @@ UNSEEN = {
     staged_series,
     packed_series,
     actions,
+    messages,
+    destinations,
+    deliveries,
 }

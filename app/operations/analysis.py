@@ -16,9 +16,9 @@ OPERATIONS = [
     Operation(
         "get_briefing",
         "GET /briefing",
-        "Tell what changed on the last trading day, most important first",
-        service="app.services.briefing:briefing",
-        request="app.schemas.common:WatchlistQuery",
+        "Tell what has happened since a day, most important first",
+        service="app.services.news.briefing:briefing",
+        request="app.schemas.briefing:BriefingQuery",
         report="app.schemas.briefing:Briefing",
         errors=(404, 413),
         command="briefing",

@@ -1,6 +1,7 @@
 """Every operation, under its heading in /docs. Its route and its command follow from this."""
 
 from app.operations import (
+    alerts,
     analysis,
     backtests,
     forecasts,
@@ -20,6 +21,7 @@ SECTIONS = {
     "Analysis": analysis.OPERATIONS,
     "Forecasts": forecasts.OPERATIONS,
     "Portfolios": portfolios.OPERATIONS,
+    "Alerts": alerts.OPERATIONS,
     "Models": models.OPERATIONS,
     "Backtests": backtests.OPERATIONS,
     "Jobs": jobs.OPERATIONS,

@@ -3,7 +3,16 @@
 from sqlalchemy import delete, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from app.db.tables import grades, jobs, metadata, published, record_sums, removals, tickers
+from app.db.tables import (
+    grades,
+    jobs,
+    messages,
+    metadata,
+    published,
+    record_sums,
+    removals,
+    tickers,
+)
 from app.schemas.tickers import RemovalQuery
 from app.services.context import Context
 from app.services.forecasting.backtest_reports import forget_scores
@@ -15,8 +24,8 @@ from app.services.prices.store import queue_training, settle
 from app.services.series import unknown_ticker
 from tickcone.errors import NotFound
 
-# A record that could forget its losers would flatter the forecasts.
-_KEPT = {jobs, published, grades, record_sums}
+# A record that could forget its losers would flatter the forecasts. What has fired is still sent.
+_KEPT = {jobs, published, grades, record_sums, messages}
 
 
 async def remove_ticker(ctx: Context, symbol: str, request: RemovalQuery) -> None:

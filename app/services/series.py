@@ -141,6 +141,10 @@ def next_report_cell(reports: Sequence[Report], last_date: date) -> dict[str, An
     return coming._asdict() if coming else None
 
 
+def report_in_cell(cell: dict[str, Any] | None) -> Report | None:
+    return Report(**cell)._replace(date=date.fromisoformat(cell["date"])) if cell else None
+
+
 def unpack_series(packed: bytes) -> tuple[Bars, list[Action]]:
     return _bars_and_actions(unpack(packed))
 

@@ -9,6 +9,7 @@ from app.db.tables import simulations, tickers
 from app.schemas.portfolios import HoldingsOptions
 from app.schemas.simulation_requests import SimulationRequest
 from app.schemas.tickers import FROM_EQUATION, Ticker
+from app.services.alerts.demo import simulate_alert
 from app.services.context import Context
 from app.services.portfolios.loading import portfolio_names
 from app.services.portfolios.saving import import_holdings
@@ -21,7 +22,7 @@ from tickcone.prices.calendars import WEEKDAYS
 from tickcone.stats.price_equation import simulate
 
 _DEMO = {"SIM-ALDER": 1, "SIM-BIRCH": 2, "SIM-CEDAR": 3, "SIM-MAPLE": 4, "SIM-ROWAN": 5}
-_DEMO_PORTFOLIO = "Simulated"
+_DEMO_ALERT, _DEMO_PORTFOLIO = "SIM-ALDER", "Simulated"
 _DEMO_HOLDINGS = b"35% SIM-ALDER, 25% SIM-BIRCH, 20% SIM-CEDAR, 10% SIM-MAPLE"
 
 
@@ -46,7 +47,7 @@ async def create_simulation(ctx: Context, request: SimulationRequest) -> Ticker:
 
 
 async def add_demo_tickers(ctx: Context) -> None:
-    """And a portfolio of them, unless an earlier start has made them."""
+    """And a portfolio and an alert on them, unless an earlier start has made them."""
     is_first = False
     for symbol, seed in _DEMO.items():
         try:
@@ -54,5 +55,7 @@ async def add_demo_tickers(ctx: Context) -> None:
         except Conflict:
             continue  # An earlier start made it.
         is_first = True
+        if symbol == _DEMO_ALERT:
+            await simulate_alert(ctx, symbol)
     if is_first and _DEMO_PORTFOLIO not in await portfolio_names(ctx):
         await import_holdings(ctx, _DEMO_PORTFOLIO, _DEMO_HOLDINGS, HoldingsOptions(value=50_000))

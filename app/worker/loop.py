@@ -3,7 +3,7 @@
 import asyncio
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, nullcontext, suppress
 
 import structlog
 from pydantic import BaseModel
@@ -21,6 +21,7 @@ from app.services.jobs.queue import POLL_SECONDS
 from app.services.nightly import run_night
 from app.services.prices.refresh import run_add, run_refresh
 from app.services.reports.fetching import run_reports
+from app.worker.telling import telling
 from tickcone.errors import TickconeError
 
 log = structlog.get_logger()
@@ -42,13 +43,14 @@ _PATIENCE_SECONDS = 5
 
 @asynccontextmanager
 async def working(ctx: Context, *, only_awaited: bool = False) -> AsyncIterator[None]:
-    """Runs jobs in the background. Those unfinished at the end go back to the queue."""
+    """Runs jobs and sends messages in the background. Unfinished jobs go back to the queue."""
     running: dict[asyncio.Task[None], Attempt] = {}
     # A flag, because a cancellation that arrives together with MySQL's answer can get lost.
     closing = asyncio.Event()
     claiming = asyncio.create_task(_claim_jobs(ctx, running, closing, only_awaited))
     try:
-        yield
+        async with nullcontext() if only_awaited else telling(ctx):
+            yield
     finally:
         closing.set()
         ctx.jobs_changed.send()

@@ -49,6 +49,16 @@ def assert_same_model_serves(then, now, where):
         assert new.get("evidence", {}).get("windows") == old.get("evidence", {}).get("windows")
 
 
+def assert_same_facts(then, now, where):
+    """What counts as an unusual move is today's judgement."""
+    facts = [
+        [item for item in answer["items"] if item["kind"] in ("failed", "split", "stale")]
+        for answer in (then, now)
+    ]
+    assert_still_says(*facts, where)
+    assert now["as_of"] == then["as_of"]
+
+
 def assert_still_says(then, now, where):
     """Later releases may add fields. Other processors round float32 sums differently."""
     if isinstance(then, dict):
@@ -80,4 +90,5 @@ def test_a_released_database_gives_the_answers_that_it_gave(start, database_url,
             if older_recipe and RECOMPUTED.search(path)
             else assert_still_says
         )
+        check = assert_same_facts if path == "/briefing" else check
         check(then, api.read(path), path)

@@ -56,7 +56,10 @@ class Chosen:
 
 async def value_at_risk(ctx: Context, name: str, days: int = DEFAULT_DAYS) -> library.Losses:
     """The losses of `portfolio_risk` alone, by whichever model is ready."""
-    valuation = (await load_portfolio(ctx, name)).valuation
+    return await losses_of(ctx, (await load_portfolio(ctx, name)).valuation, days)
+
+
+async def losses_of(ctx: Context, valuation: Valuation, days: int) -> library.Losses:
     served = await served_for(ctx, valuation, AUTO, NO_WAITING)
     return await asyncio.to_thread(_losses, valuation, served, AUTO, days)
 

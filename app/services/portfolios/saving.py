@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import delete, func, insert, select
 
-from app.db.tables import holdings, portfolio_forecasts, portfolios
+from app.db.tables import alerts, arrivals, holdings, portfolio_forecasts, portfolios
 from app.schemas.portfolios import HoldingsOptions, Portfolio, PortfolioRemoval, PortfolioRequest
 from app.services.context import Context
 from app.services.jobs.queue import enqueue
@@ -93,7 +93,8 @@ async def _save(
 async def remove_portfolio(ctx: Context, name: str, request: PortfolioRemoval) -> None:
     """Its tickers stay tracked. With `purge`, it also takes one that is only a record."""
     async with ctx.db.write() as tx:
-        await tx.execute(delete(holdings).filter_by(portfolio=name))
+        for table in (holdings, alerts, arrivals):
+            await tx.execute(delete(table).filter_by(portfolio=name))
         removed = (await tx.execute(delete(portfolios).filter_by(name=name))).rowcount
         if request.purge:
             removed += (

@@ -12,9 +12,11 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from app.db.database import new_version
 from app.db.tables import actions, packed_series, staged_series, stocks, tickers
 from app.providers.interface import Download
+from app.services.alerts.on_bars import check_alerts
 from app.services.context import Context
 from app.services.forecasting.grading import grade
 from app.services.jobs.queue import enqueue
+from app.services.news.arrivals import Stored, note_arrival
 from app.services.portfolios.anchors import anchor_holdings
 from app.services.series import (
     IS_STAGED,
@@ -104,11 +106,13 @@ async def store(tx: AsyncConnection, old: Series | None, new: Series) -> Written
                 await tx.execute(update(table).filter_by(ticker=new.symbol), values)
             else:
                 await tx.execute(insert(table), {"ticker": new.symbol, **values})
+        before = (old.bars, old.actions) if old else (Bars.empty(), [])
+        await _tell(tx, new.symbol, before, (new.bars, new.actions))
     return changes.written
 
 
 async def settle(tx: AsyncConnection, symbol: str) -> None:
-    """If an import staged the ticker's series, brings its rows and grades up to that."""
+    """If an import staged the ticker's series, brings its rows, grades and alerts up to that."""
     both = (
         select(packed_series.c.arrays, staged_series.c.arrays, staged_series.c.import_id)
         .join_from(tickers, staged_series, IS_STAGED)
@@ -121,6 +125,13 @@ async def settle(tx: AsyncConnection, symbol: str) -> None:
     await tx.execute(update(packed_series).filter_by(ticker=symbol), {"arrays": row[1]})
     await tx.execute(update(tickers).filter_by(ticker=symbol), {"staged_in": None})
     await tx.execute(delete(staged_series).filter_by(ticker=symbol, import_id=row.import_id))
+    await _tell(tx, symbol, (before, old_actions), (bars, new_actions))
+
+
+async def _tell(tx: AsyncConnection, symbol: str, old: Stored, new: Stored) -> None:
+    """In the same transaction, so that a crossing is neither lost nor told twice."""
+    await note_arrival(tx, symbol, old, new)
+    await check_alerts(tx, symbol, *old)
 
 
 def is_changed(old: Series | None, new: Series, changes: Changes) -> bool:

@@ -9,6 +9,10 @@ const FIRST_SHOWN = 5;
 const KINDS = {
   failed: ["Failed", "down"],
   outside_band: ["Unusual move", "notable"],
+  alert: ["Alert", "notable"],
+  portfolio: ["Portfolio", "muted"],
+  report: ["Report", "muted"],
+  dividend: ["Dividend", "muted"],
   gap: ["Gap", "notable"],
   split: ["Split", "notable"],
   volatility: ["Swings", "notable"],

@@ -1,0 +1,1 @@
+"""Setting alerts, and checking them."""

@@ -1,0 +1,1 @@
+"""Messages wait in the database until each destination has them."""

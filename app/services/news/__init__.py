@@ -1,0 +1,1 @@
+"""The briefing: what a reader has not been told yet."""

@@ -1,0 +1,131 @@
+"""What has happened since the reader last looked, most important first."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date, datetime, timedelta
+from typing import get_args
+
+from app.db.database import AnyRow
+from app.schemas.briefing import Briefing, BriefingQuery, Item
+from app.services.alerts.on_calendar import today
+from app.services.context import Context
+from app.services.news.periods import STILL_NEWS, Period, back, newest_cursor, period_of
+from app.services.news.portfolios import portfolio_lines
+from app.services.series import Series, report_in_cell, series_batches, ticker_rows
+from app.services.watchlist import is_stale, this_hour
+from tickcone import limits
+from tickcone.news.events import COMING_WEEK, coming_report, past_events
+from tickcone.news.moves import awaited_confirmation, rare_moves
+from tickcone.news.shifts import shifts
+from tickcone.news.wording import Kind, News, counted
+
+TROUBLES = ("failed", "stale")
+# These are there on ordinary days too.
+_ROUTINE = ("portfolio", "report", "volatility", "trend_flip")
+_Found = tuple[News, str | None, str | None]  # with its ticker and its portfolio
+
+
+class _Ranking:
+    """Keeps the first of each kind, so that memory is bounded whatever the period."""
+
+    def __init__(self) -> None:
+        self._by_kind: dict[Kind, list[_Found]] = defaultdict(list)
+        self.left_out = 0
+
+    def add(self, news: Iterable[News], ticker: str | None, portfolio: str | None = None) -> None:
+        for one in news:
+            self._by_kind[one.kind].append((one, ticker, portfolio))
+            if len(self._by_kind[one.kind]) > 2 * limits.SYMBOLS:
+                self._ranked(one.kind)
+
+    def items(self) -> list[Item]:
+        return [
+            Item(ticker=ticker, kind=kind, date=news.date, text=news.text, portfolio=portfolio)
+            for kind in get_args(Kind)
+            for news, ticker, portfolio in self._ranked(kind)
+        ]
+
+    def _ranked(self, kind: Kind) -> list[_Found]:
+        found = self._by_kind[kind]
+        found.sort(key=lambda one: -one[0].size)
+        self.left_out += len(found[limits.SYMBOLS :])
+        del found[limits.SYMBOLS :]
+        return found
+
+
+async def briefing(ctx: Context, request: BriefingQuery) -> Briefing:
+    cursor = await newest_cursor(ctx)
+    if not (rows := await ticker_rows(ctx, request.tickers)):
+        summary = "The watchlist is empty. Add a ticker."
+        return Briefing(as_of=None, summary=summary, items=[], cursor=cursor)
+    as_of = max(row.last_date for row in rows)
+    period, ranking = await period_of(ctx, request, rows, as_of), _Ranking()
+    # Where all prices are old, the coming week is the one after them.
+    day = today(ctx) if timedelta(0) < today(ctx) - as_of <= STILL_NEWS else as_of
+
+    def add_standing_news() -> None:
+        now = this_hour(ctx)
+        for row in rows:
+            ranking.add(_standing(row, period, as_of, day, now), row.ticker)
+
+    def add_news_of(batch: Sequence[Series]) -> None:
+        for series in batch:
+            ranking.add(_happened(series, period.after[series.symbol], request), series.symbol)
+
+    await asyncio.to_thread(add_standing_news)
+    for one in period.noted:
+        after = period.after.get(one.ticker, date.max)
+        is_asked = not request.tickers or one.ticker in request.tickers
+        if is_asked and not (one.kind == "split" and one.date > after):  # That is found below.
+            ranking.add([News(one.kind, one.date, one.text)], one.ticker, one.portfolio)
+    async for batch in series_batches(ctx, [row for row in rows if row.ticker in period.after]):
+        await asyncio.to_thread(add_news_of, batch)
+    if not request.tickers:
+        async for name, line in portfolio_lines(ctx, period):
+            ranking.add([line], None, name)
+
+    items = await asyncio.to_thread(ranking.items)
+    return Briefing(
+        as_of=as_of,
+        summary=_summary(len(rows), items, period),
+        items=items,
+        since=period.since,
+        cursor=cursor,
+        left_out=ranking.left_out,
+    )
+
+
+def _standing(row: AnyRow, period: Period, as_of: date, day: date, now: datetime) -> Iterator[News]:
+    """What holds for as long as it lasts, whenever the reader last looked."""
+    if row.last_error:
+        text = f"The last refresh of {row.ticker} had a problem: {row.last_error}"
+        yield News("failed", row.last_date, text)
+    if is_stale(row.ticker, row.calendar, row.last_date, now):
+        text = f"{row.ticker} has had no new price since {row.last_date}."
+        yield News("stale", row.last_date, text)
+    report = report_in_cell(row.next_report)
+    if report and report.date - day <= COMING_WEEK and report.date >= back(as_of, STILL_NEWS):
+        yield coming_report(row.ticker, report, day)
+
+
+def _happened(series: Series, after: date, request: BriefingQuery) -> Iterator[News]:
+    if request.shows_minor:
+        yield from shifts(series, after)
+    yield from past_events(series, after)
+    # A file's held-back bar leaves no trace, so that is worked out again.
+    if request.cursor is None and awaited_confirmation(series, after):
+        after = back(series.bars.between(None, after).date[-1].item(), timedelta(1))
+    yield from rare_moves(series, after, series.currency)
+
+
+def _summary(tracked: int, items: Sequence[Item], period: Period) -> str:
+    troubled = {item.ticker for item in items if item.kind in TROUBLES}
+    news = {item.ticker for item in items if item.kind not in (*TROUBLES, *_ROUTINE)}
+    if news - {None}:
+        text = f"There is news on {len(news - {None}):,} of {counted(tracked, 'ticker')}."
+    elif news:
+        text = "A portfolio's risk has passed its limit."
+    else:
+        text = f"Nothing unusual happened {period.in_words}."
+    return f"{text} Prices may be out of date for {len(troubled):,}." if troubled else text

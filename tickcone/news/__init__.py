@@ -1,0 +1,1 @@
+"""What counts as news, and what crosses an alert's line."""
