@@ -5,7 +5,7 @@ import os
 from importlib import import_module
 from pathlib import Path
 
-BENCHMARKS = ["lstm_speed", "panel_fit", "load", "storage", "eigen", "night", "aging", "crowding"]
+BENCHMARKS = ["lstm_speed", "panel_fit", "load", "storage", "eigen", "night", "aging", "crowding", "portfolio_speed"]
 
 
 def main():

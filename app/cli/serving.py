@@ -7,6 +7,7 @@ import signal
 import socket
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractContextManager, AsyncExitStack, asynccontextmanager, nullcontext
+from importlib import import_module
 from ipaddress import ip_address
 from threading import Timer
 
@@ -57,6 +58,7 @@ async def serve(settings: Settings, host: str, port: int, *, demo: bool, worker:
 
 def _warm_up() -> None:
     calendar_named(NEW_YORK)  # Most first answers need it, and it takes a moment to build.
+    import_module("scipy.special")  # The same goes for a forecast's evidence.
     # A full collection would otherwise walk every imported module, and stall answers for 100 ms.
     gc.freeze()
 
