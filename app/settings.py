@@ -2,7 +2,7 @@
 
 import os
 from datetime import date, time
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo
 
 from dotenv import dotenv_values
@@ -43,6 +43,10 @@ class Settings(BaseSettings):
     yahoo_pause: float = Field(0.25, ge=0)
     yahoo_backoff: float = Field(2, gt=0)
     yahoo_timeout: float = Field(20, gt=0)
+    tiingo_token: SecretStr | None = None
+    tiingo_url: BaseAddress = "https://api.tiingo.com"
+    tiingo_pause: float = Field(0.4, ge=0)
+    stand_by: Literal["tiingo", "yahoo"] | None = None
 
     refresh_at: time = time(20, 30)
     timezone: ZoneInfo = ZoneInfo("America/New_York")
@@ -62,6 +66,15 @@ class Settings(BaseSettings):
     def _keys_differ(self) -> Self:
         if self.read_key and self.read_key == self.api_key:
             raise BadInput(f"{PREFIX}READ_KEY equals {PREFIX}API_KEY. Give each its own value.")
+        return self
+
+    @model_validator(mode="after")
+    def _tiingo_is_usable(self) -> Self:
+        token = self.tiingo_token.get_secret_value().strip() if self.tiingo_token else ""
+        if not (token.isascii() and token.isprintable()):  # An HTTP library's error would quote it.
+            raise BadInput(f"{PREFIX}TIINGO_TOKEN has a character that no token has. Copy it anew.")
+        if self.stand_by == "tiingo" and not token:
+            raise BadInput(f"{PREFIX}STAND_BY=tiingo needs {PREFIX}TIINGO_TOKEN. Set that too.")
         return self
 
 

@@ -5,7 +5,17 @@ import os
 from importlib import import_module
 from pathlib import Path
 
-BENCHMARKS = ["lstm_speed", "panel_fit", "load", "storage", "eigen", "night", "aging", "crowding", "portfolio_speed"]
+BENCHMARKS = [
+    "lstm_speed",
+    "panel_fit",
+    "load",
+    "storage",
+    "eigen",
+    "night",
+    "aging",
+    "crowding",
+    "portfolio_speed",
+]
 
 
 def main():

@@ -20,6 +20,9 @@ def describe(app: FastAPI) -> dict[str, Any]:
     components["schemas"]["Problem"] = Problem.model_json_schema()
     sources = [*PROVIDERS, FROM_FILE, FROM_EQUATION]
     components["schemas"]["Ticker"]["properties"]["source"]["enum"] = sources
+    for option in schema["paths"]["/tickers/{sym}/refresh"]["post"]["parameters"]:
+        if option["name"] == "source":
+            option["schema"] = {"type": "string", "enum": list(PROVIDERS)}
     components["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
     schema["security"] = [{}, {"key": []}]
     for call, example in json.loads(EXAMPLES.read_text(encoding="utf-8")).items():

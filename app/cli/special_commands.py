@@ -68,22 +68,13 @@ def refresh(
     """Download the newest prices."""
     from app.cli.progress import finished
     from app.schemas.common import WatchlistQuery
-    from app.schemas.tickers import RefreshOutcome, RefreshReport
-    from app.services.prices.refresh import downloaded_symbols, each_outcome, request_refresh
+    from app.schemas.tickers import RefreshReport
+    from app.services.prices.lists import request_refreshes
 
     async def work(ctx: "Context") -> RefreshReport:
-        wanted = WatchlistQuery(tickers=symbols or []).tickers or await downloaded_symbols(ctx)
-        request, report = invocation.request(), RefreshReport(tickers=[])
-
-        # A job for each, since only that takes options and moves an imported ticker.
-        async def refresh_one(symbol: str) -> RefreshOutcome:
-            job = await request_refresh(ctx, symbol, request)
-            label = f"{symbol} ({len(report.tickers) + 1} of {len(wanted)})"
-            return RefreshOutcome.model_validate((await finished(ctx, job, label)).result)
-
-        async for outcome in each_outcome(wanted, refresh_one):
-            report.tickers.append(outcome)
-        return report
+        named = WatchlistQuery(tickers=symbols or []).tickers
+        job = await request_refreshes(ctx, named, invocation.request())
+        return RefreshReport.model_validate((await finished(ctx, job, "Downloading")).result)
 
     invocation.answer(work)
 

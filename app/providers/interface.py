@@ -42,11 +42,19 @@ class Match(NamedTuple):
     type: str | None
 
 
-class RateLimited(ProviderError):
+class Trouble(ProviderError):
+    """A failure that may well hit every symbol."""
+
+
+class Refused(Trouble):
+    """Asking again soon can't help: a quota is used up, or a token is wrong."""
+
+
+class RateLimited(Trouble):
     """The provider asked us to slow down."""
 
 
-class Outage(ProviderError):
+class Outage(Trouble):
     """The provider gave no answer, or not a proper one."""
 
 
@@ -73,6 +81,10 @@ class PriceProvider(ABC):
         """The variable that must be set before it can be asked, or None if it is configured."""
         return None
 
+    def why_not_configured(self) -> str | None:
+        variable = self.missing_setting()
+        return variable and f"{self.title} needs {variable}. Set it, and start tickcone again."
+
     @abstractmethod
     def pace(self) -> Pace: ...
 
@@ -92,11 +104,9 @@ class PriceProvider(ABC):
         """The best first."""
         return []
 
-    async def download(self, symbol: str, start: date) -> Download:
-        return await self._paced(lambda: self.fetch_prices(symbol, start))
-
-    async def download_once(self, symbol: str, start: date) -> Download:
-        return await self._paced_once(lambda: self.fetch_prices(symbol, start))
+    async def download(self, symbol: str, start: date, *, retry: bool = True) -> Download:
+        paced = self._paced if retry else self._paced_once
+        return await paced(lambda: self.fetch_prices(symbol, start))
 
     async def search(self, text: str) -> list[Match]:
         return await self._paced_once(lambda: self.fetch_matches(text))
@@ -133,7 +143,7 @@ class PriceProvider(ABC):
                 f"TICKCONE_OFFLINE is set, so {self.title} was not asked. Unset it, or import a "
                 "file."
             )
-        if variable := self.missing_setting():
-            raise ProviderError(f"{self.title} needs {variable}. Set it, and start tickcone again.")
+        if lack := self.why_not_configured():
+            raise Refused(lack)
         await asyncio.sleep(max(0, self._next_request_at - time.monotonic()))
         self._next_request_at = time.monotonic() + self.pace().pause

@@ -13,7 +13,15 @@ if TYPE_CHECKING:
     JobKind = str
 else:
     JobKind = Literal[
-        "refresh", "add", "factors", "reports", "nightly", "train", *ON_DEMAND, "backtest"
+        "refresh",
+        "add",
+        "factors",
+        "reports",
+        "nightly",
+        "catch_up",
+        "train",
+        *ON_DEMAND,
+        "backtest",
     ]
 JobState = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 UNFINISHED = ("queued", "running")

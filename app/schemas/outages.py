@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, computed_field
 
 
 class ProviderOutage(BaseModel):
@@ -13,7 +13,9 @@ class ProviderOutage(BaseModel):
     waiting: int = Field(description="How many tickers it has not refreshed")
     next_try: datetime | None = Field(description="When a worker asks again, if one will")
 
-    def __str__(self) -> str:
+    @computed_field(description="All of this in words")  # type: ignore[prop-decorator]
+    @property
+    def text(self) -> str:
         tickers = "1 ticker waits" if self.waiting == 1 else f"{self.waiting:,} tickers wait"
         again = " A running worker asks again every hour." if self.next_try else ""
         return (

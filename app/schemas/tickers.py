@@ -8,6 +8,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from app.schemas.common import Body, Query, Report, Symbols, Table
+from app.schemas.outages import ProviderOutage
 from app.schemas.reports import ReportDate
 from app.schemas.terminal import PERCENT, about, left_out
 
@@ -104,6 +105,9 @@ class RemovalQuery(Query):
 class RefreshQuery(Query):
     replace: bool = Field(False, description="Download everything, and let it overrule stored bars")
     screen: bool = Field(True, description="Hold back bad prints and mend unit flips")
+    source: str | None = Field(
+        None, description="Move it to this provider, if the prices agree. GET /health names them"
+    )
 
 
 class HeldBar(BaseModel):
@@ -128,6 +132,9 @@ class RefreshOutcome(BaseModel):
 class RefreshReport(Report):
     tickers: list[RefreshOutcome]
     skipped: list[SkippedLine] = []
+    outages: list[ProviderOutage] = Field(
+        [], description="The providers that were given up on. Their tickers are `skipped`"
+    )
 
     def table(self) -> Table:
         rows = [
@@ -137,6 +144,7 @@ class RefreshReport(Report):
         return Table(["ticker", "state", "inserted", "updated", "held", "error"], rows)
 
     def remarks(self) -> Iterable[str]:
+        yield from (outage.text for outage in self.outages)
         yield from left_out(self.skipped)
         for one in self.tickers:
             yield from about(one.ticker, [*one.notes, *left_out(one.held)])
@@ -145,4 +153,13 @@ class RefreshReport(Report):
         return [one.ticker for one in self.tickers if one.inserted]
 
     def has_failures(self) -> bool:
-        return any(one.state == "failed" for one in self.tickers)
+        return bool(self.outages) or any(one.state == "failed" for one in self.tickers)
+
+    def why_nothing_came(self) -> str | None:
+        """None unless there were downloads to make, and none of them worked."""
+        if any(one.state == "succeeded" for one in self.tickers):
+            return None
+        if self.outages:
+            return " ".join(outage.text for outage in self.outages)
+        is_total = all(one.state == "failed" for one in self.tickers)
+        return self.tickers[0].error if self.tickers and is_total else None

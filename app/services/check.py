@@ -104,7 +104,7 @@ def _some(found: _Found, what: str) -> _Found:
 
 
 async def _prices(provider: PriceProvider) -> str:
-    download = await provider.download_once(_SYMBOL, provider.settings.history_start)
+    download = await provider.download(_SYMBOL, provider.settings.history_start, retry=False)
     bars = _some(download.bars, f"prices of {_SYMBOL}")
     return f"{_SYMBOL}: {len(bars):,} days, up to {bars.date[-1]}."
 

@@ -1,11 +1,12 @@
 """The nightly run: refresh (which grades), fetch report dates, train once, publish and tidy up."""
 
+from collections.abc import Collection
 from datetime import UTC, date, datetime, timedelta
 
 from sqlalchemy import delete, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from app.db.tables import backtest_rows, backtests, jobs, nights, tickers
+from app.db.tables import awaited, backtest_rows, backtests, jobs, nights, tickers
 from app.schemas.models import Trained
 from app.schemas.monitoring import NightReport
 from app.services.context import Context, wall_clock
@@ -15,11 +16,13 @@ from app.services.jobs.attempt import Attempt
 from app.services.jobs.queue import enqueue, wait_for
 from app.services.portfolios.record import publish_portfolios
 from app.services.portfolios.tracking import lacking_anywhere
-from app.services.prices.refresh import downloaded_symbols, refresh_many
+from app.services.prices.lists import downloaded_symbols
+from app.services.prices.rounds import refresh_many
 from app.services.prices.store import queue_training
 from app.services.reports.fetching import fetch_reports
 from app.settings import Settings
 from tickcone import limits
+from tickcone.errors import ProviderError
 from tickcone.prices.symbols import is_simulated
 
 _JOBS_KEPT_FOR = timedelta(days=30)
@@ -51,12 +54,23 @@ async def queue_due_night(ctx: Context) -> None:
 
 async def run_night(ctx: Context, attempt: Attempt) -> NightReport:
     """Each step can be repeated, so a run that was cut short simply starts again."""
-    report = NightReport(night=attempt.request["night"], tickers=[])
-    if not ctx.settings.offline:
-        symbols = [*await downloaded_symbols(ctx), *await lacking_anywhere(ctx)]
-        await refresh_many(ctx, attempt, symbols, report, share=0.5)
-    await fetch_reports(ctx, attempt, report.reports, share=0.2)
+    report, failure = NightReport(night=attempt.request["night"], tickers=[]), None
+    if ctx.settings.offline:
+        await ctx.db.execute(delete(awaited))  # Nothing will come, so nothing may wait for it.
+    else:
+        own = await downloaded_symbols(ctx)
+        await refresh_many(ctx, attempt, [*own, *await lacking_anywhere(ctx)], report, share=0.5)
+        failure = report.why_nothing_came() if own else None
+    await learn(ctx, attempt, report)
+    await publish_all(ctx, report)
+    async with ctx.db.write() as tx:
+        await _prune(tx)
+    return await end_night(ctx, attempt, report, failure, finishes=not failure)
 
+
+async def learn(ctx: Context, attempt: Attempt, report: NightReport) -> None:
+    """Fetches report dates, and trains once on them and the new bars."""
+    await fetch_reports(ctx, attempt, report.reports, share=0.2)
     async with ctx.db.write() as tx:
         training = await queue_training(tx, delay=0)
         await queue_factors(ctx, tx, None)
@@ -66,11 +80,25 @@ async def run_night(ctx: Context, attempt: Attempt) -> NightReport:
         report.trained = Trained(**result)
     attempt.progress = 0.85
 
-    report.published = await publish(ctx)
+
+async def publish_all(
+    ctx: Context, report: NightReport, only: Collection[str] | None = None
+) -> None:
+    """`only` narrows the tickers, and not the portfolios."""
+    report.published = await publish(ctx, only)
     await publish_portfolios(ctx)
+
+
+async def end_night(
+    ctx: Context, attempt: Attempt, report: NightReport, failure: str | None, *, finishes: bool
+) -> NightReport:
+    """Where a night or a catching up ends, well or badly. One that `finishes` is `last_night`."""
+    if failure:
+        raise ProviderError(f"No download worked. {failure}")
     async with ctx.db.write() as tx:
-        await _prune(tx)
-        await tx.execute(update(nights).filter_by(night=report.night).values(finished_at=ctx.now()))
+        if finishes:
+            finished = update(nights).filter_by(night=report.night).values(finished_at=ctx.now())
+            await tx.execute(finished)
         await attempt.succeed(tx, report)
     return report
 

@@ -9,9 +9,11 @@ from app.db.tables import awaited, outages
 from app.schemas.outages import ProviderOutage
 from app.services.context import Context
 
+_IS_WAITED_FOR = outages.c.provider.in_(select(awaited.c.provider))
+
 
 async def current_outages(ctx: Context) -> list[ProviderOutage]:
-    rows = await ctx.db.rows(select(outages).order_by(outages.c.provider))
+    rows = await ctx.db.rows(select(outages).where(_IS_WAITED_FOR).order_by(outages.c.provider))
     return [
         ProviderOutage(**row._asdict(), title=ctx.providers[row.provider].title)
         for row in rows
@@ -33,6 +35,5 @@ async def record_outages(
         await tx.execute(sooner.values(due_at=outage.next_try))
         outage.waiting = len(waiting)
         await tx.execute(delete(outages).filter_by(**key))
-        await tx.execute(insert(outages), outage.model_dump(exclude={"title"}))
-    is_unneeded = outages.c.provider.not_in(select(awaited.c.provider))
-    await tx.execute(delete(outages).where(outages.c.provider.in_(working) | is_unneeded))
+        await tx.execute(insert(outages), outage.model_dump(exclude={"title", "text"}))
+    await tx.execute(delete(outages).where(outages.c.provider.in_(working) | ~_IS_WAITED_FOR))

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from app.db.faults import DatabaseAway, DatabaseUnusable
 from app.schemas.jobs import JobKind
 from app.schemas.model_names import ON_DEMAND
+from app.services.catching_up import run_catching_up
 from app.services.compute.processes import ComputeDied
 from app.services.context import Context
 from app.services.factor_data import refresh_factors
@@ -19,7 +20,7 @@ from app.services.forecasting.training import run_training
 from app.services.jobs.attempt import Attempt, Superseded, claim
 from app.services.jobs.queue import POLL_SECONDS
 from app.services.nightly import run_night
-from app.services.prices.refresh import run_add, run_refresh
+from app.services.prices.lists import run_add, run_refresh
 from app.services.reports.fetching import run_reports
 from app.worker.telling import telling
 from tickcone.errors import TickconeError
@@ -32,6 +33,7 @@ HANDLERS: dict[JobKind, Callable[[Context, Attempt], Awaitable[BaseModel]]] = {
     "factors": refresh_factors,
     "reports": run_reports,
     "nightly": run_night,
+    "catch_up": run_catching_up,
     "train": run_training,
     **dict.fromkeys(ON_DEMAND, run_training),
     "backtest": run_backtest,

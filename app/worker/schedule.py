@@ -1,4 +1,4 @@
-"""The worker's clock: the nightly run, a sign of life, and tidying up after crashed imports."""
+"""The worker's clock: nights, catching up, a sign of life, and tidying up after crashed imports."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from app.db.faults import DatabaseAway
+from app.services.catching_up import queue_catching_up
 from app.services.context import Context
 from app.services.monitoring import REPORT_IN_SECONDS, report_in
 from app.services.nightly import queue_due_night
@@ -24,6 +25,7 @@ async def keeping_schedule(ctx: Context) -> AsyncIterator[None]:
         with suppress(DatabaseAway):  # The next tick tries again.
             await report_in(ctx)
             await queue_due_night(ctx)
+            await queue_catching_up(ctx)
 
     async def tidy() -> None:
         with suppress(DatabaseAway):

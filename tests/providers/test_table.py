@@ -52,7 +52,7 @@ def test_each_ticker_is_refreshed_through_its_own_provider(almanac, start, yahoo
     listed = [(one["source"], one["provider"]) for one in api.read("/tickers")["tickers"]]
     assert listed == [("almanac", "The Almanac"), ("yahoo", "Yahoo")]
     source = api.read("/openapi.json")["components"]["schemas"]["Ticker"]["properties"]["source"]
-    assert source["enum"] == ["yahoo", "almanac", "file", "simulated"]
+    assert source["enum"] == ["yahoo", "tiingo", "almanac", "file", "simulated"]
 
     almanac.bars = BARS[:-1]
     assert api.result("/tickers/ACME/refresh")["inserted"] == 1
@@ -74,7 +74,8 @@ def test_messages_name_the_provider_by_its_title(almanac, start):
 @pytest.mark.parametrize("name", table.PROVIDERS)
 def test_a_provider_is_named_only_in_its_module_the_table_and_the_settings(name):
     allowed = (f"app/providers/{name}", "app/providers/table.py", "app/settings.py")
-    allowed += ("tickcone/files/ticker_list.py",)  # It knows the headings in users' files.
+    # These know the headings in users' files.
+    allowed += ("tickcone/files/ticker_list.py", "tickcone/files/holdings/headings.py")
     naming = [
         path.relative_to(ROOT).as_posix()
         for package in ("app", "tickcone")

@@ -7,6 +7,7 @@ import numpy as np
 
 # Most important first.
 Kind = Literal[
+    "outage",
     "failed",
     "split",
     "alert",

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
 import numpy as np
@@ -13,10 +13,11 @@ from curl_cffi.requests import Response
 from yfinance.exceptions import YFRateLimitError
 
 from app.providers.interface import Download, Outage, RateLimited
+from app.providers.yahoo.rows import bars_of, days_of
 from app.providers.yahoo.session import YahooSession
 from tickcone.arrays import Days
 from tickcone.errors import BadInput, ProviderError
-from tickcone.prices.bars import MAX_VOLUME, Action, Bars
+from tickcone.prices.bars import Action
 from tickcone.prices.calendars import EVERY_DAY, WEEKDAYS
 from tickcone.prices.exchanges import NEW_YORK, calendar_from_zone
 
@@ -32,7 +33,7 @@ def fetch_chart(session: YahooSession, symbol: str, start: date, now: datetime) 
     try:
         ticker = yf.Ticker(symbol, session=session)
         frame = ticker.history(
-            start=start.isoformat(), auto_adjust=False, actions=True, keepna=True
+            start=_askable(start).isoformat(), auto_adjust=False, actions=True, keepna=True
         )
         return _read(symbol, frame, ticker.get_history_metadata(), session.last_reply, now)
     except ProviderError:
@@ -41,10 +42,16 @@ def fetch_chart(session: YahooSession, symbol: str, start: date, now: datetime) 
         raise _explain(symbol, start, error, session.last_reply) from error
 
 
+def _askable(start: date) -> date:
+    """Yahoo refuses over 100 years, by its own clock. yfinance takes Unix time 0 for no start."""
+    start = max(start, datetime.now(UTC).date() - timedelta(days=365 * 99))
+    return start - timedelta(days=1) if start == date(1970, 1, 1) else start
+
+
 def _explain(symbol: str, start: date, error: Exception, reply: Response | None) -> ProviderError:
     status = reply.status_code if reply is not None else None
     if status == 429 or isinstance(error, YFRateLimitError):
-        return RateLimited(f"Yahoo is limiting requests (429), so {symbol} must wait. Try later.")
+        return RateLimited("Yahoo is limiting requests (429). Try later.")
     if reply is None:
         return Outage(f"Yahoo did not answer for {symbol} ({type(error).__name__}). Try later.")
     is_chart = reply.content.lstrip(b"{ \r\n").startswith(b'"chart"')
@@ -66,16 +73,12 @@ def _read(
         raise _unknown(symbol)
     if (spacing := meta.get("dataGranularity", "1d")) != "1d":
         raise ProviderError(f"Yahoo sent {spacing} bars for {symbol}, not daily ones. Try later.")
-    # The index is local midnight; going through UTC would move some bars by a day.
-    dates = pd.DatetimeIndex(frame.index).tz_localize(None).to_numpy("datetime64[D]")
-    values = frame[["Open", "High", "Low", "Close", "Volume"]].to_numpy(np.float64, copy=True).T
-    values[~np.isfinite(values)] = np.nan
-    values[4, (values[4] < 0) | (values[4] > MAX_VOLUME)] = np.nan
-    finished = dates < np.datetime64(_first_unfinished_day(meta, now))
-    bars = Bars(dates, *values)[finished & ~np.isnan(values[3])]
+    chart = orjson.loads(reply.content)["chart"]["result"][0]
+    bars = bars_of(frame, chart)
+    bars = bars[bars.date < np.datetime64(_first_unfinished_day(meta, now))]
 
-    actions, notes = _actions(frame, dates), []
-    if foreign := _dividend_currencies(reply) - {meta["currency"]}:
+    actions, notes = _actions(frame, days_of(frame.index)), []
+    if foreign := _dividend_currencies(chart) - {meta["currency"]}:
         actions = [one if one.kind == "split" else one._replace(value=np.nan) for one in actions]
         notes.append(f"Dividends were left out: Yahoo gives them in {', '.join(sorted(foreign))}.")
     name = meta.get("longName") or meta.get("shortName")
@@ -116,9 +119,9 @@ def _actions(frame: pd.DataFrame, dates: Days) -> list[Action]:
     ]
 
 
-def _dividend_currencies(reply: Response) -> set[str]:
+def _dividend_currencies(chart: Mapping[str, Any]) -> set[str]:
     """yfinance drops this field, and passes such amounts on as if they were in the quoted unit."""
-    events = orjson.loads(reply.content)["chart"]["result"][0].get("events", {})
+    events = chart.get("events", {})
     return {
         paid["currency"] for paid in events.get("dividends", {}).values() if paid.get("currency")
     }

@@ -8,10 +8,14 @@ from urllib.parse import urlsplit
 from curl_cffi import CurlOpt
 from curl_cffi.requests import Response, Session
 from curl_cffi.requests.exceptions import RequestException
+from yfinance.exceptions import YFRateLimitError
 
 from app.providers.interface import Outage, RateLimited
 
 _DATA_PATHS = ("/finance/chart/", "/finance/quoteSummary/", "/calendar/earnings", "/finance/search")
+# yfinance meets each 429 with a new cookie and the same request again. Once that has failed
+# through all of a symbol's retries, it may do so only about once a day of hourly tries.
+_REFUSALS_AT_FIRST, _REFUSALS_BETWEEN = 10, 30
 
 
 class YahooSession(Session[Response]):
@@ -23,6 +27,7 @@ class YahooSession(Session[Response]):
         self.mirror = mirror and mirror.rstrip("/")
         self._seconds = timeout
         self._of_thread = local()  # Prices and report dates are fetched side by side.
+        self._refusals = 0  # in a row
 
     @property
     def last_reply(self) -> Response | None:
@@ -58,4 +63,7 @@ class YahooSession(Session[Response]):
         response: Response = super().request(method, url, *args, **options)
         if is_data:
             self._of_thread.reply = response
+            self._refusals = self._refusals + 1 if response.status_code == 429 else 0
+            if self._refusals > _REFUSALS_AT_FIRST and self._refusals % _REFUSALS_BETWEEN:
+                raise YFRateLimitError()
         return response

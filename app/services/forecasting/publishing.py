@@ -1,8 +1,7 @@
 """Writes each night's forecasts to the track record."""
 
 import asyncio
-from collections.abc import Sequence
-from datetime import datetime
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from sqlalchemy import exists, insert, select
@@ -16,27 +15,39 @@ from app.services.forecasting.choice import ahead, choose
 from app.services.forecasting.pool import scope_of
 from app.services.forecasting.record_sums import update_sums
 from app.services.forecasting.serving import Served, each_served, models_for
+from app.services.prices.awaiting import IS_BEHIND
 from app.services.series import Series
 from tickcone.errors import BadInput
 from tickcone.models.distribution import AT_LEVELS
 from tickcone.models.history import history_of
 from tickcone.models.table import RULES
-from tickcone.prices.calendars import as_moment
+from tickcone.prices.deadlines import ends_in_final_bar, is_live
 
 
-async def publish(ctx: Context) -> int:
-    """Forecasts each real ticker from its newest bar, unless that was done before."""
+async def publish(ctx: Context, only: Collection[str] | None = None) -> int:
+    """Forecasts each real ticker from its newest bar, unless that was done before.
+
+    One that awaits a newer bar is left until that has come: its outcome is already known.
+    """
     is_done = (published.c.ticker == tickers.c.ticker) & (published.c.origin == tickers.c.last_date)
-    due = select(tickers).where(~exists().where(is_done)).order_by(tickers.c.ticker)
-    rows = [row for row in await ctx.db.rows(due) if scope_of(row.ticker) == "real"]
+    due = select(tickers).where(~exists().where(is_done), ~exists().where(IS_BEHIND))
+    rows = [
+        row
+        for row in await ctx.db.rows(due.order_by(tickers.c.ticker))
+        if scope_of(row.ticker) == "real" and (only is None or row.ticker in only)
+    ]
+    zones = {row.ticker: row.zone for row in rows}
     served = await models_for(ctx, rows, AUTO, NO_WAITING)
     count = 0
     async for series, serving in each_served(ctx, rows, served, keep=False):
+        if not await asyncio.to_thread(ends_in_final_bar, series, ctx.now()):
+            continue
         try:
             forecasts = await asyncio.to_thread(_forecasts, series, serving)
         except BadInput:
             continue  # Too short to forecast; GET /forecast says so.
-        stamp = await asyncio.to_thread(_stamp, series, ctx.now())
+        now = ctx.now()
+        stamp = {"published_at": now, "live": is_live(series, now, zones[series.symbol])}
         count += await _add(ctx, series, [row | stamp for row in forecasts])
     return count
 
@@ -68,11 +79,6 @@ def _forecasts(series: Series, served: Served) -> list[dict[str, Any]]:
         }
         for horizon, choice in zip(HORIZONS, choices, strict=True)
     ]
-
-
-def _stamp(series: Series, now: datetime) -> dict[str, Any]:
-    first_close = series.calendar.next_close(series.bars.date[-1])
-    return {"published_at": now, "live": bool(as_moment(now) < first_close)}
 
 
 async def _add(ctx: Context, series: Series, rows: Sequence[dict[str, Any]]) -> int:

@@ -12,6 +12,7 @@ from app.services.alerts.on_calendar import today
 from app.services.context import Context
 from app.services.news.periods import STILL_NEWS, Period, back, newest_cursor, period_of
 from app.services.news.portfolios import portfolio_lines
+from app.services.outages import current_outages
 from app.services.series import Series, report_in_cell, series_batches, ticker_rows
 from app.services.watchlist import is_stale, this_hour
 from tickcone import limits
@@ -20,7 +21,7 @@ from tickcone.news.moves import awaited_confirmation, rare_moves
 from tickcone.news.shifts import shifts
 from tickcone.news.wording import Kind, News, counted
 
-TROUBLES = ("failed", "stale")
+TROUBLES = ("outage", "failed", "stale")
 # These are there on ordinary days too.
 _ROUTINE = ("portfolio", "report", "volatility", "trend_flip")
 _Found = tuple[News, str | None, str | None]  # with its ticker and its portfolio
@@ -63,11 +64,17 @@ async def briefing(ctx: Context, request: BriefingQuery) -> Briefing:
     period, ranking = await period_of(ctx, request, rows, as_of), _Ranking()
     # Where all prices are old, the coming week is the one after them.
     day = today(ctx) if timedelta(0) < today(ctx) - as_of <= STILL_NEWS else as_of
+    sources = {row.source for row in rows}
+    out = {one.provider: one for one in await current_outages(ctx) if one.provider in sources}
+    ranking.add((News("outage", one.since.date(), one.text) for one in out.values()), None)
 
     def add_standing_news() -> None:
         now = this_hour(ctx)
         for row in rows:
-            ranking.add(_standing(row, period, as_of, day, now), row.ticker)
+            news = _standing(row, period, as_of, day, now)
+            # The outage says it once for all its tickers.
+            is_told = row.source in out
+            ranking.add((one for one in news if not (is_told and one.kind == "stale")), row.ticker)
 
     def add_news_of(batch: Sequence[Series]) -> None:
         for series in batch:
@@ -128,4 +135,6 @@ def _summary(tracked: int, items: Sequence[Item], period: Period) -> str:
         text = "A portfolio's risk has passed its limit."
     else:
         text = f"Nothing unusual happened {period.in_words}."
+    if None in troubled:
+        return f"{text} A provider is out, so prices may be out of date."
     return f"{text} Prices may be out of date for {len(troubled):,}." if troubled else text

@@ -28,6 +28,7 @@ from app.services.portfolios.loading import (
     unknown_portfolio,
 )
 from app.services.portfolios.risk import chosen_for, served_for
+from app.services.prices.awaiting import next_try_for
 from tickcone.errors import BadInput, NotFound
 from tickcone.evaluation.record import sums_of
 from tickcone.models.distribution import BANDS
@@ -35,6 +36,7 @@ from tickcone.portfolio.backtest import as_log_return
 from tickcone.portfolio.record import frozen, gain_by, nightly_forecast
 from tickcone.portfolio.valuation import Quotes, Valuation
 from tickcone.prices.calendars import as_moment
+from tickcone.prices.deadlines import next_fixing
 from tickcone.prices.symbols import is_simulated
 
 # Grades follow corrected bars for this long. Later, only open forecasts are looked at again.
@@ -56,8 +58,14 @@ async def _publish(ctx: Context, name: str) -> None:
     valuation = (await load_portfolio(ctx, name)).valuation
     if not valuation.gross or any(is_simulated(one.symbol) for one, _ in valuation.leading):
         return
+    if await ctx.db.row(
+        select(published.c.origin).filter_by(portfolio=name, origin=valuation.as_of)
+    ):
+        return
     served = await served_for(ctx, valuation, AUTO, NO_WAITING)
-    row = await asyncio.to_thread(_row, valuation, served, ctx.now())
+    next_try = await next_try_for(ctx, list(valuation.quotes.series))
+    if not (row := await asyncio.to_thread(_row, valuation, served, ctx.now(), next_try)):
+        return
     key = {"portfolio": name, "origin": row["origin"]}
     async with ctx.db.write() as tx:
         is_saved = await tx.scalar(select(portfolios.c.name).filter_by(name=name))
@@ -65,14 +73,22 @@ async def _publish(ctx: Context, name: str) -> None:
             await tx.execute(insert(published), row | key)
 
 
-def _row(valuation: Valuation, served: Served, now: datetime) -> dict[str, Any]:
+def _row(
+    valuation: Valuation, served: Served, now: datetime, next_try: datetime | None
+) -> dict[str, Any] | None:
+    """Late prices are waited for, unless their `next_try` would cost a live forecast."""
     forecaster = chosen_for(valuation, served, AUTO, max(HORIZONS)).forecaster
     night = nightly_forecast(valuation, forecaster, served.market, HORIZONS)
+    current = (one for one, _ in valuation.leading if one.last_date >= night.origin)
+    deadline = min([night.first_close, *map(next_fixing, current)])
+    is_live = bool(as_moment(now) < deadline)
+    if next_try and not (is_live and deadline <= as_moment(next_try)):
+        return None
     by_horizon = zip(HORIZONS, night.targets, night.bands, night.baseline_bands, strict=True)
     return {
         "origin": night.origin,
         "published_at": now,
-        "live": bool(as_moment(now) < night.first_close),
+        "live": is_live,
         "model": forecaster.name,
         "value": valuation.value,
         "capital": valuation.capital,

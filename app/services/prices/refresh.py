@@ -1,16 +1,20 @@
-"""Refreshing tickers from their providers."""
+"""Refreshing one ticker from a provider."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import Sequence
+from datetime import date
 
-from app.providers.interface import PriceProvider
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from app.providers.interface import PriceProvider, Trouble
 from app.providers.table import DEFAULT_PROVIDER
 from app.schemas.jobs import Job
-from app.schemas.tickers import FROM_FILE, RefreshOutcome, RefreshQuery, RefreshReport, SkippedLine
+from app.schemas.tickers import FROM_FILE, RefreshOutcome, RefreshQuery
 from app.services.context import Context
 from app.services.factor_data import queue_factors
 from app.services.jobs.attempt import Attempt
 from app.services.jobs.queue import submit
+from app.services.outages import record_outages
 from app.services.prices.downloads import apply_download, needs_reload
 from app.services.prices.store import (
     BURST_SECONDS,
@@ -23,8 +27,8 @@ from app.services.prices.store import (
 )
 from app.services.removal import refuse_to_bring_back
 from app.services.reports.requests import queue_reports
-from app.services.series import Series, load_series, read_for_update, ticker_rows
-from tickcone.errors import BadInput, Conflict, NotFound, ProviderError, TickconeError, Unavailable
+from app.services.series import Series, load_series, read_for_update
+from tickcone.errors import BadInput, Conflict, NotFound, ProviderError
 from tickcone.prices.symbols import is_simulated
 
 _OVERLAP_BARS = 10
@@ -32,134 +36,125 @@ _OVERLAP_BARS = 10
 
 async def request_refresh(ctx: Context, symbol: str, request: RefreshQuery) -> Job:
     _refuse_simulated(symbol)
+    check_source(ctx, request)
     return await submit(ctx, "refresh", request.model_dump(), ticker=symbol)
 
 
-async def run_refresh(ctx: Context, attempt: Attempt) -> RefreshOutcome:
-    assert attempt.ticker
-    return await _refresh(ctx, attempt, attempt.ticker, RefreshQuery(**attempt.request))
+def check_source(ctx: Context, request: RefreshQuery) -> None:
+    if request.source is None:
+        return
+    if not (provider := ctx.providers.get(request.source)):
+        choices = " or ".join(f"source={name}" for name in ctx.providers)
+        raise BadInput(f"There is no provider {request.source[:40]!r}. Use {choices}.")
+    if lack := provider.why_not_configured():
+        raise BadInput(lack)
 
 
-async def run_add(ctx: Context, attempt: Attempt) -> RefreshReport:
-    symbols = attempt.request["symbols"]
-    skipped = [SkippedLine(**line) for line in attempt.request["skipped"]]
-    report = await refresh_many(ctx, attempt, symbols, RefreshReport(tickers=[], skipped=skipped))
-    if all(outcome.state == "failed" for outcome in report.tickers):
-        raise ProviderError(f"No symbol could be added. {report.tickers[0].error}")
-    async with ctx.db.write() as tx:
-        await queue_training(tx, delay=0)
-        await queue_factors(ctx, tx, report.with_new_bars())
-        await queue_reports(ctx, tx, report.with_new_bars())
-    return report
+def provider_for(ctx: Context, source: str | None, request: RefreshQuery) -> PriceProvider:
+    """`source` is the stored ticker's."""
+    own = source if source and source in ctx.providers else DEFAULT_PROVIDER
+    return ctx.providers[request.source or own]
 
 
-async def refresh_many(
-    ctx: Context, attempt: Attempt, symbols: Sequence[str], report: RefreshReport, share: float = 1
-) -> RefreshReport:
-    """Fills `report`. `share` is how much of the job's progress this accounts for."""
-    attempt.result_so_far = report
-
-    async def refresh_one(symbol: str) -> RefreshOutcome:
-        _refuse_simulated(symbol)
-        return await _refresh(ctx, attempt, symbol, RefreshQuery())
-
-    async for outcome in each_outcome(symbols, refresh_one):
-        report.tickers.append(outcome)
-        attempt.progress = share * len(report.tickers) / len(symbols)
-    return report
-
-
-async def each_outcome(
-    symbols: Sequence[str], refresh_one: Callable[[str], Awaitable[RefreshOutcome]]
-) -> AsyncIterator[RefreshOutcome]:
-    """A symbol's failure is its outcome, and the rest go on."""
-    for symbol in symbols:
-        try:
-            yield await refresh_one(symbol)
-        except Unavailable:
-            raise
-        except TickconeError as error:
-            yield RefreshOutcome(ticker=symbol, state="failed", error=str(error))
-
-
-async def downloaded_symbols(ctx: Context) -> list[str]:
-    """The tickers that came from a provider, and so are refreshed without being named."""
-    return [row.ticker for row in await ticker_rows(ctx) if row.source in ctx.providers]
-
-
-def _refuse_simulated(symbol: str) -> None:
-    if is_simulated(symbol):
-        raise BadInput(f"{symbol} is simulated, so it can't be refreshed. Use POST /simulations.")
-
-
-async def _refresh(
-    ctx: Context, attempt: Attempt, symbol: str, request: RefreshQuery
+async def refresh_one(
+    ctx: Context, attempt: Attempt, symbol: str, request: RefreshQuery, retry: bool = True
 ) -> RefreshOutcome:
-    try:
-        # A download runs outside any transaction, so another writer may get in first.
-        for _ in range(5):
-            stored = await _stored(ctx, symbol)
-            provider = _provider_of(ctx, stored)
-            if stored and stored.source == FROM_FILE and attempt.kind != "refresh":
-                note = f"It came from a file. Refresh it by itself to move it to {provider.title}."
-                return RefreshOutcome(ticker=symbol, state="skipped", notes=[note])
-            if outcome := await _download_and_store(
-                ctx, attempt, provider, symbol, stored, request
-            ):
+    """A job that names this ticker alone ends with the write."""
+    _refuse_simulated(symbol)
+    # A download runs outside any transaction, so another writer may get in first.
+    for _ in range(5):
+        stored = await _stored(ctx, symbol)
+        if stored and stored.source == FROM_FILE and attempt.kind != "refresh":
+            title = provider_for(ctx, None, request).title
+            note = f"It came from a file. Refresh it by itself to move it to {title}."
+            return RefreshOutcome(ticker=symbol, state="skipped", notes=[note])
+        try:
+            if outcome := await _download_and_store(ctx, attempt, symbol, stored, request, retry):
                 return outcome
-        raise Conflict(f"{symbol} kept changing during the download. Refresh it again.")
-    except ProviderError as error:
-        async with ctx.db.write() as tx:
-            await show_error(tx, symbol, str(error))
-        raise
+        except ProviderError as error:
+            is_a_move = stored and request.source not in (None, stored.source)
+            may_be_an_outage = isinstance(error, Trouble) and not attempt.ticker
+            if not (is_a_move or may_be_an_outage):
+                async with ctx.db.write() as tx:
+                    await show_error(tx, symbol, str(error))
+            raise
+    raise Conflict(f"{symbol} kept changing during the download. Refresh it again.")
+
+
+def overlap_start(stored: Series) -> date:
+    start: date = stored.bars.date[-_OVERLAP_BARS:][0].item()
+    return start
+
+
+async def store_download(
+    tx: AsyncConnection,
+    attempt: Attempt,
+    stored: Series | None,
+    series: Series,
+    outcome: RefreshOutcome,
+) -> bool:
+    """False if `stored` is out of date."""
+    current = await read_for_update(tx, series.symbol)
+    if (current and current.version) != (stored and stored.version):
+        return False
+    if not stored:
+        await refuse_to_bring_back(tx, series.symbol, attempt.job_id)
+    outcome.inserted, outcome.updated = await store(tx, stored, series)
+    await show_error(tx, series.symbol, _held_at_the_end(series, outcome))
+    if not stored:
+        await check_room(tx)
+    # A late day waits for the next night's training.
+    if (outcome.inserted or outcome.updated) and attempt.kind != "catch_up":
+        await queue_training(tx, BURST_SECONDS if attempt.ticker else LIST_TRAINING_DELAY)
+    return True
+
+
+async def follow_up(ctx: Context, tx: AsyncConnection, added: Sequence[str]) -> None:
+    """Once prices are in. Training waits for new tickers' report dates, whose job starts it."""
+    await queue_training(tx, LIST_TRAINING_DELAY if added else 0)
+    await queue_factors(ctx, tx, added)
+    await queue_reports(ctx, tx, added)
 
 
 async def _download_and_store(
     ctx: Context,
     attempt: Attempt,
-    provider: PriceProvider,
     symbol: str,
     stored: Series | None,
     request: RefreshQuery,
+    retry: bool,
 ) -> RefreshOutcome | None:
-    whole = True
+    provider, whole = provider_for(ctx, stored.source if stored else None, request), True
     if stored and stored.source == provider.name and not request.replace:
-        download = await provider.download(symbol, stored.bars.date[-_OVERLAP_BARS:][0].item())
+        download = await provider.download(symbol, overlap_start(stored), retry=retry)
         whole = needs_reload(stored, download)
     if whole:
         start = ctx.settings.history_start
-        start = min(start, stored.bars.date[0].item()) if stored else start
-        download = await provider.download(symbol, start)
+        start = min(start, stored.first_date) if stored else start
+        download = await provider.download(symbol, start, retry=retry)
     series, outcome = await asyncio.to_thread(
         apply_download, provider, symbol, stored, download, request, whole=whole
     )
 
     async with ctx.db.write() as tx:
-        current = await read_for_update(tx, symbol)
-        if (current and current.version) != (stored and stored.version):
+        if not await store_download(tx, attempt, stored, series, outcome):
             return None
-        if not stored:
-            await refuse_to_bring_back(tx, symbol, attempt.job_id)
-        outcome.inserted, outcome.updated = await store(tx, stored, series)
-        await show_error(tx, symbol, _held_at_the_end(series, outcome))
         await describe_listing(tx, symbol, download)
-        if not stored:
-            await check_room(tx)
-        alone = attempt.kind == "refresh"
-        if outcome.inserted or outcome.updated:
-            await queue_training(tx, BURST_SECONDS if alone else LIST_TRAINING_DELAY)
-        if alone and not stored:
+        if not attempt.ticker:
+            await attempt.confirm(tx)
+            return outcome
+        if download.is_company and (not stored or stored.source != series.source):
+            await follow_up(ctx, tx, [symbol])
+        elif not stored:
             await queue_factors(ctx, tx, [symbol])
-        if alone and (not stored or stored.source != series.source):
-            await queue_reports(ctx, tx, [symbol] if download.is_company else [])
-        await (attempt.succeed(tx, outcome) if alone else attempt.confirm(tx))
+        await record_outages(tx, [], working=[provider.name])
+        await attempt.succeed(tx, outcome)
     return outcome
 
 
-def _provider_of(ctx: Context, stored: Series | None) -> PriceProvider:
-    if stored and stored.source in ctx.providers:
-        return ctx.providers[stored.source]
-    return ctx.providers[DEFAULT_PROVIDER]
+def _refuse_simulated(symbol: str) -> None:
+    if is_simulated(symbol):
+        raise BadInput(f"{symbol} is simulated, so it can't be refreshed. Use POST /simulations.")
 
 
 async def _stored(ctx: Context, symbol: str) -> Series | None:

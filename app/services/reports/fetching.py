@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import select
 
 from app.db.database import AnyRow
-from app.db.tables import reports
+from app.db.tables import jobs, reports
 from app.providers import sec_reports
 from app.providers.interface import PriceProvider, RateLimited
 from app.providers.report_times import Exchange
@@ -22,6 +22,7 @@ from app.schemas.report_changes import FetchedReports, ReportRefresh
 from app.schemas.tickers import FROM_FILE
 from app.services.context import Context
 from app.services.jobs.attempt import Attempt
+from app.services.outages import current_outages
 from app.services.prices.store import LIST_TRAINING_DELAY, queue_training
 from app.services.reports import merging
 from app.services.reports.lookups import (
@@ -43,7 +44,10 @@ async def run_reports(ctx: Context, attempt: Attempt) -> ReportRefresh:
         raise ProviderError("TICKCONE_OFFLINE is set, so no dates are fetched. Unset it.")
     attempt.result_so_far = result = ReportRefresh()
     await fetch_reports(ctx, attempt, result, **attempt.request)
-    if result.changed:
+    # New tickers' training has waited for this job.
+    if result.changed or await ctx.db.row(
+        select(jobs.c.id).filter_by(kind="train", state="queued")
+    ):
         async with ctx.db.write() as tx:
             await queue_training(tx, delay=0)
     return result
@@ -75,7 +79,11 @@ async def fetch_reports(
     fetch = _Fetch(ctx, attempt, result, in_full, step=share / 2 / max(len(rows), 1))
     await fetch.drop_passed_estimates(rows)
     if not ctx.settings.offline:
+        out = {outage.provider for outage in await current_outages(ctx)}
         for provider in (one for one in ctx.providers.values() if one.gives_reports):
+            if provider.name in out and attempt.kind != "reports":
+                result.stopped.append(f"{provider.title} is out, so it was asked for no dates.")
+                continue
             await fetch.from_provider(
                 provider, [row for row in rows if row.source == provider.name]
             )
@@ -208,7 +216,7 @@ class _Fetch:
 
     async def _keep_training_waiting(self) -> None:
         """Otherwise it would start in a long stretch without changes, and again at the end."""
-        is_queued = self.result.changed or self.attempt.kind == "nightly"
+        is_queued = self.result.changed or self.attempt.kind != "reports"
         if is_queued and time.monotonic() > self._training_put_off_at + LIST_TRAINING_DELAY / 5:
             async with self.ctx.db.write() as tx:
                 await queue_training(tx, LIST_TRAINING_DELAY)

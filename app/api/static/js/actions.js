@@ -14,7 +14,7 @@ export async function resultOf(job, onProgress) {
   return state === "succeeded" ? result : null;
 }
 
-function reportDownloads({ tickers, skipped = [] }) {
+function reportDownloads({ tickers, skipped = [], outages = [] }) {
   const done = tickers.filter(({ state }) => state === "succeeded");
   const failed = tickers.filter(({ state }) => state === "failed");
   const [days, rewritten] = ["inserted", "updated"].map((name) =>
@@ -25,6 +25,7 @@ function reportDownloads({ tickers, skipped = [] }) {
     ...notes.map((note) => [ticker, note]),
   ]);
   const details = [
+    ...outages.map(({ text }) => el("p.problem", text)),
     reasons(
       `${plural(failed.length, "symbol")} failed`,
       failed.map((one) => [one.ticker, one.error]),

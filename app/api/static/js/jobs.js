@@ -11,6 +11,7 @@ const CHANGES_DATA = new Set([
   "factors",
   "reports",
   "nightly",
+  "catch_up",
   "train",
   "backtest",
 ]);

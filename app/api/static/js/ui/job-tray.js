@@ -14,6 +14,7 @@ const DOING = {
   factors: "Fetching economic figures",
   reports: "Fetching report dates",
   nightly: "Running the nightly update",
+  catch_up: "Fetching late prices",
   train: "Training the model",
   backtest: "Running a backtest",
 };

@@ -7,6 +7,7 @@ import { panel } from "../ui/panel.js";
 
 const FIRST_SHOWN = 5;
 const KINDS = {
+  outage: ["Outage", "down"],
   failed: ["Failed", "down"],
   outside_band: ["Unusual move", "notable"],
   alert: ["Alert", "notable"],
@@ -20,8 +21,11 @@ const KINDS = {
   stale: ["Stale", "muted"],
 };
 
-const line = ({ kind, ticker, text }) =>
-  el("li", badge(...KINDS[kind]), el("a", { href: tickerLink(ticker) }, withReadableDates(text)));
+function line({ kind, ticker, text }) {
+  const words = withReadableDates(text);
+  const told = ticker ? el("a", { href: tickerLink(ticker) }, words) : el("span", words);
+  return el("li", badge(...KINDS[kind]), told);
+}
 
 /** Many stale tickers usually share one cause, and would bury the news. */
 function lines(items) {

@@ -1,0 +1,1 @@
+"""Daily bars from Tiingo, with the user's own token."""
