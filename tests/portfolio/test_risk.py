@@ -76,7 +76,7 @@ def test_a_hedge_lowers_the_loss_and_has_a_negative_share(lstm):
     assert 0 < whole.losses.var95 < 0.06 * alone.losses.var95
 
 
-@pytest.mark.parametrize("count", [2, 40])
+@pytest.mark.parametrize("count", [2, 40, 150])
 def test_the_spread_is_that_of_the_process(count):
     shares = [share(f"S{seed}", 10 + seed) for seed in range(count)]
     found = risk(shares, {one.symbol: 10 / count for one in shares})

@@ -75,7 +75,9 @@ def outlook_of(exposures: Exposures, question: Question) -> Outlook:
     curvature = direction / np.minimum(total**2 / unsigned, exposures.gross)
 
     # Medians don't add up, but means do, and each lies half a variance above its median.
-    parts_median = summed[..., CENTRE] + (convexity - curvature * (left * total) ** 2) / 2
+    parts_median = (
+        summed[..., CENTRE] + modelled * (convexity - curvature * (left * total) ** 2) / 2
+    )
     parts_reach = _reach(summed) * (left * _lag_factor(lag, days) / modelled)[..., None]
     past_gains = slope @ returns + np.einsum("f,fd,fd->d", second, returns, returns) / 2
     history = exposures.as_one_ticker(past_gains / exposures.gross)
@@ -88,7 +90,7 @@ def outlook_of(exposures: Exposures, question: Question) -> Outlook:
     whole_reach = whole_reach * _lag_factor(lag.clip(min=0), days)[..., None]
 
     trust, tilt = left * modelled * bool(parts), 4 * left * (1 - left) * direction
-    median = whole_median + trust * (parts_median - whole_median)
+    median = whole_median + trust * (parts_median - modelled * whole_median)
     median += MEDIAN_TILT * tilt * left * total
     reach = whole_reach + trust[..., None] * (parts_reach - whole_reach)
     moves = Distribution(median[..., None] + reach * np.exp(TILT * tilt[..., None]), days)

@@ -1,4 +1,4 @@
-"""The forecasts of a portfolio's largest risks, each by the model, on the portfolio's own days."""
+"""The model's forecasts of a portfolio's largest factors, on the portfolio's own days."""
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -19,6 +19,8 @@ from tickcone.portfolio.valuation import STALE_DAYS
 from tickcone.prices.calendars import calendar_named
 
 MOST_MODELLED = 12  # keeps the time the same for any portfolio; more would change little
+# A factor's share of the summed risk, plus that of the exposure. The whole speaks for smaller ones.
+LEAST_MODELLED = 0.02
 
 
 @dataclass(frozen=True)
@@ -45,12 +47,14 @@ def modelled_parts(exposures: Exposures, returns: Matrix, question: Question) ->
     """By the factor's row. One with too few bars, or stale ones, has none."""
     slope, _ = exposures.derivatives()
     risk = np.abs(slope) * returns[:, : question.origins[0] + 1][:, -250:].std(axis=1)
+    size = risk / (risk.sum() or 1) + np.abs(slope) / np.abs(slope).sum()
+    largest = np.argsort(-size, kind="stable")[:MOST_MODELLED]
     targets = target_days(exposures, question.origins, question.horizons)
     parts: dict[int, Part] = {}
-    for row in np.argsort(-risk, kind="stable")[:MOST_MODELLED].tolist():
+    for row in largest[size[largest] >= LEAST_MODELLED].tolist():
         with suppress(BadInput):
             history = history_of(exposures.factors[row])
-            if slope[row] and (part := _part(history, exposures, targets, question)):
+            if part := _part(history, exposures, targets, question):
                 parts[row] = part
     return parts
 

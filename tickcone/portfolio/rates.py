@@ -4,10 +4,11 @@ from collections.abc import Container
 from typing import NamedTuple
 
 from tickcone.errors import BadInput
+from tickcone.prices.currencies import subunits_of
 
 DOLLAR = "USD"
 HUBS = (DOLLAR, "EUR")  # the currencies that a rate may be reached through
-_WHOLE = {"GBp": "GBP", "GBX": "GBP", "ZAc": "ZAR", "ZAC": "ZAR", "ILA": "ILS", "KWF": "KWD"}
+_WHOLE = {"GBp": "GBP", "GBX": "GBP", "ZAc": "ZAR", "ILA": "ILS", "KWF": "KWD"}
 _COINS = ("BTC", "ETH", "USDT", "USDC")  # Other coins are quoted in these.
 
 
@@ -21,7 +22,7 @@ class Leg(NamedTuple):
 def whole_currency(unit: str) -> tuple[str, float]:
     """The currency of a quoted unit, and how much of it one unit is: GBp is 0.01 GBP."""
     if unit in _WHOLE:
-        return _WHOLE[unit], 0.001 if unit == "KWF" else 0.01
+        return _WHOLE[unit], 1 / subunits_of(unit)
     return unit.upper(), 1.0
 
 

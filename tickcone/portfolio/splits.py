@@ -9,10 +9,10 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from tickcone.prices.bars import Action, Bars
+from tickcone.prices.currencies import SUBUNIT_FACTORS
 
 _BARS = 5  # so that one corrected close is not taken for a split
 _SMALL_SPLITS = (5 / 4, 4 / 3, 3 / 2, 5 / 3, 5 / 2)
-_UNIT_FLIPS = (100, 1000)
 
 
 class Anchor(NamedTuple):
@@ -50,7 +50,7 @@ def shares_now(
         ratio = anchor.close / now.close
         split = None if isclose(ratio, declared, rel_tol=0.1) else _as_split(ratio)
         # Pence that became pounds leave the volume as it was.
-        if split and round(max(split, 1 / split)) in _UNIT_FLIPS:
+        if split and round(max(split, 1 / split)) in SUBUNIT_FACTORS:
             split = (
                 split
                 if anchor.volume and isclose(now.volume, anchor.volume * split, rel_tol=0.1)
@@ -64,7 +64,7 @@ def _as_split(ratio: float) -> float | None:
     """The usual ratio next to this one. A file that is adjusted for dividends lies a little off."""
     size = max(ratio, 1 / ratio)
     whole = round(size) if size < 22 else round(size / 5) * 5
-    flips = [flip for flip in _UNIT_FLIPS if isclose(size, flip, rel_tol=0.08)]
+    flips = [flip for flip in SUBUNIT_FACTORS if isclose(size, flip, rel_tol=0.08)]
     nearest = min(flips or (*_SMALL_SPLITS, max(whole, 2)), key=lambda one: abs(log(size / one)))
     if not isclose(size, nearest, rel_tol=0.01 if nearest < 2 else 0.08):
         return None

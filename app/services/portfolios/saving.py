@@ -15,12 +15,11 @@ from app.services.portfolios.loading import quotes_for, unknown_portfolio
 from app.services.portfolios.tracking import behind_their_provider, lacking
 from app.services.portfolios.values import one_portfolio
 from app.services.prices.store import check_room_for
+from tickcone import limits
 from tickcone.errors import TooLarge
 from tickcone.files.holdings import Holdings, Position, Uncovered, read_holdings
 from tickcone.portfolio.sizing import likely_currency, sized
 from tickcone.portfolio.splits import Anchor
-
-MOST_PORTFOLIOS = 100
 
 
 async def save_portfolio(ctx: Context, name: str, request: PortfolioRequest) -> Portfolio:
@@ -78,8 +77,10 @@ async def _save(
     async with ctx.db.write() as tx:
         await tx.execute(delete(holdings).filter_by(portfolio=name))
         await tx.execute(delete(portfolios).filter_by(name=name))
-        if (await tx.scalar(select(func.count()).select_from(portfolios)) or 0) >= MOST_PORTFOLIOS:
-            raise TooLarge(f"There are {MOST_PORTFOLIOS} portfolios already. Remove one first.")
+        if (
+            await tx.scalar(select(func.count()).select_from(portfolios)) or 0
+        ) >= limits.PORTFOLIOS:
+            raise TooLarge(f"There are {limits.PORTFOLIOS} portfolios already. Remove one first.")
         await tx.execute(insert(portfolios), head | {"uncovered": list(map(vars, held.uncovered))})
         if rows:
             await tx.execute(insert(holdings), rows)
