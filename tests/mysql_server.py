@@ -11,8 +11,8 @@ from pathlib import Path
 
 import asyncmy
 
-_PATH = os.pathsep.join([str(Path(__file__).parents[1] / ".tools/bin"), os.environ["PATH"]])
-MYSQLD = shutil.which("mysqld", path=_PATH)
+TOOLS_PATH = os.pathsep.join([str(Path(__file__).parents[1] / ".tools/bin"), os.environ["PATH"]])
+MYSQLD = shutil.which("mysqld", path=TOOLS_PATH)
 PASSWORD = "test-password"
 
 

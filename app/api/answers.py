@@ -58,7 +58,7 @@ async def started(ctx: Context, http: Request, job: Job, wait: float) -> Respons
 
 
 @contextmanager
-def on_leaving(receive: Receive, react: Callable[[], None]) -> Iterator[None]:
+def on_leaving(receive: Receive, react: Callable[[], object]) -> Iterator[None]:
     """Calls `react` if the client closes the connection."""
 
     async def watch() -> None:

@@ -9,12 +9,10 @@ from fastapi import Request, Response
 from fastapi.routing import APIRoute
 
 from app.schemas.common import split_commas
-from app.services.callers import take_turns
+from app.services.callers import FEW_TICKERS, take_turns
 from app.services.context import Context
 from tickcone.errors import BadInput
 from tickcone.names import unknown_name
-
-_FEW_TICKERS = 20
 
 
 class CheckedRoute(APIRoute):
@@ -55,4 +53,4 @@ def _is_about_many(request: Request) -> bool:
     if "sym" in request.path_params or request.scope["path"].startswith("/jobs"):
         return False
     named: Any = split_commas(request.query_params.getlist("tickers"))
-    return not 0 < len(named) <= _FEW_TICKERS
+    return not 0 < len(named) <= FEW_TICKERS

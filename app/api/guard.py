@@ -17,6 +17,7 @@ from app.services.keys import digest, generated_digest
 from tickcone import limits
 from tickcone.errors import Forbidden, TooLarge
 
+MCP_PATH = "/mcp"  # It reads by POST too, and offers the read key no tool that writes.
 _LOOPBACK = re.compile(rb"(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?", re.IGNORECASE)
 # Pages and their files hold no data, and must load before they can ask for a key.
 _PUBLIC = re.compile(r"/|/docs|/openapi\.json|/health|/static/.*")
@@ -57,7 +58,7 @@ class Guard:
         scope["may_write"] = may_write
         if reads:
             return await self._app(scope, receive, send)
-        if not may_write:
+        if not may_write and scope["path"] != MCP_PATH:
             raise Forbidden("The read key only reads. Use the full key.")
         return await self._within_limit(scope, receive, send, headers)
 

@@ -6,6 +6,8 @@ from starlette.types import ASGIApp
 
 from app.api.answer_cache import AnswerCache
 from app.api.guard import Guard
+from app.api.mcp import add_mcp
+from app.api.metrics import StoredGauges
 from app.api.observe import Observe, latency_histogram
 from app.api.pages import add_pages
 from app.api.problems import handle_errors
@@ -33,8 +35,10 @@ def create_app(ctx: Context, *, needs_key: bool) -> ASGIApp:
     app = _Api(title="tickcone", version=__version__, description=DESCRIPTION, openapi_url=None)
     app.state.context = ctx
     app.state.latency = latency_histogram()
+    app.state.gauges = StoredGauges()
     handle_errors(app)
     add_routes(app)
+    add_mcp(app)
     add_pages(app)
     guarded = Guard(AnswerCache(app, ctx), ctx, needs_key)
     return Observe(SubPath(guarded, ctx.settings.root_path), app.state.latency)

@@ -45,6 +45,31 @@ def worker() -> None:
 
 
 @commands.command()
+def mcp(
+    read_only: Annotated[
+        bool, typer.Option("--read-only", help="Offer only the tools that read.")
+    ] = False,
+) -> None:
+    """Serve an assistant over standard input and output, by the Model Context Protocol."""
+    from contextlib import nullcontext
+
+    from app.assistants.calls import Access
+    from app.assistants.server import serve_over_stdio
+    from app.services.context import open_context
+    from app.settings import load_settings
+    from app.worker.loop import working
+
+    async def main() -> None:
+        async with (
+            open_context(load_settings()) as ctx,
+            nullcontext() if read_only else working(ctx, only_awaited=True),
+        ):
+            await serve_over_stdio(Access(ctx, not read_only, runs_own_jobs=not read_only))
+
+    run_async(main)
+
+
+@commands.command()
 def key() -> None:
     """Replace the generated API key, and print the new one."""
     from app.services.context import open_context

@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection
 
 from app.operations.table import OPERATIONS
+from app.operations.wording import with_calls_as
 
 _COMMANDS = {one.route: f"`tickcone {one.command}`" for one in OPERATIONS if one.command}
-_CALL = re.compile(r"\b(GET|POST|PUT|DELETE) /[\w/{}-]+")
 _OPTION = re.compile(r"(?P<joined>&)?\b(?P<name>[a-z_]+)=(?P<value>true\b|false\b|-?\w)?")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
@@ -28,7 +28,7 @@ def in_command_terms(text: str, fields: Collection[str]) -> str:
         switches = {"true": flag(name), "false": flag(f"no_{name}")}
         return (joined and " ") + switches.get(value, f"{flag(name)} {value}".rstrip())
 
-    return _OPTION.sub(option, _CALL.sub(lambda call: _COMMANDS.get(call[0], call[0]), text))
+    return _OPTION.sub(option, with_calls_as(_COMMANDS, text))
 
 
 def printable(text: str, fields: Collection[str]) -> str:

@@ -5,6 +5,8 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from contextvars import ContextVar
 
+FEW_TICKERS = 20  # A read of more queues with those of the whole watchlist.
+
 
 class CallerLeft(Exception):
     """Nobody is waiting for the answer any more."""

@@ -1,7 +1,7 @@
 """Health, and the figures that an operator watches."""
 
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 from shutil import disk_usage
 
@@ -10,11 +10,10 @@ from sqlalchemy import delete, func, insert, select, update
 from app.db.faults import DatabaseUnwritable
 from app.db.tables import jobs, nights, staged_series, state
 from app.providers.table import DEFAULT_PROVIDER
-from app.schemas.common import WatchlistQuery
+from app.schemas.messages import MessageQuery
 from app.schemas.monitoring import Health
-from app.schemas.tickers import Ticker
 from app.services.context import Context, wall_clock
-from app.services.watchlist import watchlist
+from app.services.messages.operations import list_messages
 from tickcone import __version__
 from tickcone.limits import MIB
 
@@ -25,14 +24,22 @@ _LEAST_ROOM = 8 * MIB
 @dataclass(frozen=True)
 class Vitals:
     jobs: dict[tuple[str, str], int]  # by kind and state
-    tickers: list[Ticker]
-    today: date
     night_finished_at: datetime | None
     worker_running: bool
+    messages_waiting: dict[int, int]  # by destination
 
 
 async def report_in(ctx: Context) -> None:
     await ctx.db.execute(update(state).values(worker_seen_at=wall_clock()))
+
+
+async def worker_is_running(ctx: Context) -> bool:
+    ((seen,),) = await ctx.db.rows(select(state.c.worker_seen_at))
+    return _is_recent(seen)
+
+
+def _is_recent(seen: datetime | None) -> bool:
+    return seen is not None and wall_clock() - seen < timedelta(seconds=4 * REPORT_IN_SECONDS)
 
 
 async def health(ctx: Context) -> Health:
@@ -42,11 +49,10 @@ async def health(ctx: Context) -> Health:
     ((seen, last_night),) = await ctx.db.rows(
         select(state.c.worker_seen_at, night.scalar_subquery())
     )
-    running = seen and wall_clock() - seen < timedelta(seconds=4 * REPORT_IN_SECONDS)
     return Health(
         version=__version__,
         database="sqlite" if ctx.db.is_sqlite else "mysql",
-        worker="running" if running else "absent",
+        worker="running" if _is_recent(seen) else "absent",
         worker_seen_at=seen,
         last_night=last_night,
         offline=ctx.settings.offline,
@@ -76,10 +82,10 @@ async def vitals(ctx: Context) -> Vitals:
     worker = (await health(ctx)).worker
     counts = select(jobs.c.kind, jobs.c.state, func.count()).group_by(jobs.c.kind, jobs.c.state)
     ((finished_at,),) = await ctx.db.rows(select(func.max(nights.c.finished_at)))
+    backlogs = (await list_messages(ctx, MessageQuery(limit=1))).destinations
     return Vitals(
+        messages_waiting={one.number: one.waiting for one in backlogs},
         jobs={(kind, job_state): count for kind, job_state, count in await ctx.db.rows(counts)},
-        tickers=(await watchlist(ctx, WatchlistQuery())).tickers,
-        today=ctx.now().date(),
         night_finished_at=finished_at,
         worker_running=worker == "running",
     )

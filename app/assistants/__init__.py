@@ -1,0 +1,1 @@
+"""Operations as tools for assistants, over the Model Context Protocol."""
