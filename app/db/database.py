@@ -18,7 +18,7 @@ from app.db.tables import UNSEEN, state
 AnyRow = Row[*tuple[Any, ...]]
 Item = TypeVar("Item")
 _ANSWER_WITHIN = 3
-_TURN_SECONDS = 0.25
+_TURN_SECONDS = 0.45
 # SQLite has no queue for its lock: a waiting writer looks again every 0.1 s.
 _SQLITE_PAUSE = 0.11
 _REVISION = select(state.c.revision)

@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, timedelta
 from sqlalchemy import delete, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from app.db.tables import awaited, backtest_rows, backtests, jobs, nights, tickers
+from app.db.tables import awaited, backtests, jobs, nights, tickers
 from app.schemas.models import Trained
 from app.schemas.monitoring import NightReport
 from app.services.context import Context, wall_clock
@@ -14,6 +14,7 @@ from app.services.factor_data import queue_factors
 from app.services.forecasting.publishing import publish
 from app.services.jobs.attempt import Attempt
 from app.services.jobs.queue import enqueue, wait_for
+from app.services.large_results import BACKTEST, drop_ownerless
 from app.services.portfolios.record import publish_portfolios
 from app.services.portfolios.tracking import lacking_anywhere
 from app.services.prices.lists import downloaded_symbols
@@ -65,6 +66,7 @@ async def run_night(ctx: Context, attempt: Attempt) -> NightReport:
     await publish_all(ctx, report)
     async with ctx.db.write() as tx:
         await _prune(tx)
+    await drop_ownerless(ctx, attempt, BACKTEST)
     return await end_night(ctx, attempt, report, failure, finishes=not failure)
 
 
@@ -109,5 +111,4 @@ async def _prune(tx: AsyncConnection) -> None:
     old = (jobs.c.ended_at < wall_clock() - _JOBS_KEPT_FOR) | (jobs.c.id <= newest_job - _JOBS_KEPT)
     await tx.execute(delete(jobs).where(old, jobs.c.ended_at.is_not(None)))
     last_dropped = (await tx.scalar(select(func.max(backtests.c.id))) or 0) - _BACKTESTS_KEPT
-    await tx.execute(delete(backtest_rows).where(backtest_rows.c.backtest_id <= last_dropped))
     await tx.execute(delete(backtests).where(backtests.c.id <= last_dropped))

@@ -4,6 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from app.services import large_results
+from app.services.forecasting import backtests
 from app.services.prices import imports, staging
 from tests.api.test_long_answers import Gate
 from tests.generated import as_csv, random_walk, scaled
@@ -72,3 +74,22 @@ def test_one_that_died_after_its_adoption_is_whole_and_a_worker_writes_its_rows(
     assert rows_by_ticker(api) == dict.fromkeys(WALKS, 39) | {"T7": 40}
     assert api.closes("T0") == WALKS["T0"].close[1:].tolist()
     assert api.sql("SELECT ticker FROM staged_series") == []
+
+
+def test_a_large_result_counts_only_once_it_is_whole(start, database_url, monkeypatch):
+    monkeypatch.setattr(large_results, "_ROWS_AT_ONCE", 2)
+    api = start(database_url)
+    walks = {symbol: random_walk(220, seed) for seed, symbol in enumerate("ABCDE")}
+    ok(api.post("/prices", content=long_file(walks)))
+    model = api.read(f"/models/{api.result('/models')['id']}")
+    assert {one["ticker"] for one in model["validation"]} == set(walks)
+
+    request = {"start": "2024-06-01", "model": "ewma", "horizons": [1]}
+    with monkeypatch.context() as failing:
+        failing.setattr(backtests, "write_rest", None)
+        assert api.job("/backtests", request)["state"] == "failed"
+    assert api.read("/backtests") == {"backtests": []}
+    assert api.sql("SELECT COUNT(*) FROM backtest_rows") == [(5,)]
+    whole = api.result("/backtests", request)["id"]
+    assert api.sql("SELECT backtest_id FROM backtest_rows") == [(whole,)] * 5
+    assert {row["ticker"] for row in api.read(f"/backtests/{whole}/rows")["rows"]} == set(walks)

@@ -4,10 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlalchemy import insert, select
-
 from app.db.database import AnyRow
-from app.db.tables import backtest_rows, backtests, tickers
 from app.schemas.backtests import BacktestRequest, BacktestScores, BacktestStored
 from app.schemas.jobs import Job
 from app.schemas.tickers import SkippedTicker
@@ -15,6 +12,7 @@ from app.services.context import Context, wall_clock
 from app.services.forecasting.pool import load_history, load_pool, scope_of
 from app.services.jobs.attempt import Attempt
 from app.services.jobs.queue import submit
+from app.services.large_results import BACKTEST, drop_ownerless, write_ahead, write_rest
 from app.services.portfolios.backtests import portfolio_and_folds, run_portfolio_backtest
 from app.services.series import load_series, ticker_rows
 from tickcone.errors import BadInput, NotFound
@@ -114,11 +112,10 @@ async def _conclude(
     )
     tested = request.model_dump(mode="json") | {"tickers": [one.ticker for one in walked]}
     row = {"created_at": wall_clock(), "request": tested, "report": scores.model_dump()}
+    rows = [{"ticker": one.ticker, "arrays": one.rows} for one in walked]
+    await drop_ownerless(ctx, attempt, BACKTEST)
+    reserved = await write_ahead(ctx, attempt, BACKTEST, row, rows)
     async with ctx.db.write() as tx:
-        stored = BacktestStored(id=(await tx.execute(insert(backtests), row)).lastrowid)
-        tracked = set(await tx.scalars(select(tickers.c.ticker)))
-        for one in (one for one in walked if one.ticker in tracked):
-            values = {"backtest_id": stored.id, "ticker": one.ticker, "arrays": one.rows}
-            await tx.execute(insert(backtest_rows), values)
+        stored = BacktestStored(id=await write_rest(tx, BACKTEST, row, rows, reserved))
         await attempt.succeed(tx, stored)
     return stored

@@ -7,13 +7,14 @@ from hashlib import sha256
 from typing import Any
 
 import numpy as np
-from sqlalchemy import ColumnElement, delete, insert, null, select
+from sqlalchemy import ColumnElement, delete, null, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from app.db.database import AnyRow
 from app.db.tables import models, tickers, validations
 from app.services.context import Context, wall_clock
 from app.services.forecasting.pool import Scope, load_pool, scope_of
+from app.services.large_results import MODEL, Row, write_rest
 from tickcone.errors import Conflict
 from tickcone.evaluation.evidence import Assessment
 from tickcone.models.interface import Forecaster
@@ -58,20 +59,9 @@ def digest_of(rows: Sequence[AnyRow]) -> str:
     return sha256(repr([(row.ticker, row.version) for row in rows]).encode()).hexdigest()
 
 
-async def save(
-    tx: AsyncConnection,
-    job_id: int,
-    data_revision: int,
-    model: Fitted,
-    details: dict[str, Any],
-    scores: Sequence[Validation],
-) -> int | None:
-    """Also drops the models that this one makes obsolete. None if its tickers are all gone."""
-    tracked = set(await tx.scalars(select(tickers.c.ticker)))
-    if not tracked.intersection(model.pool):
-        return None
+def row_of(job_id: int, data_revision: int, model: Fitted, details: dict[str, Any]) -> Row:
     named = ("kind", "scope", "ticker", "data_digest", "pool_digest", "validated_from", "pool")
-    row = {name: getattr(model, name) for name in named} | {
+    return {name: getattr(model, name) for name in named} | {
         "job_id": job_id,
         "data_revision": data_revision,
         "trained_at": wall_clock(),
@@ -80,11 +70,16 @@ async def save(
         "validation_weights": pack(model.validator.to_arrays()),
         "weights": pack(model.forecaster.to_arrays()),
     }
-    model_id = (await tx.execute(insert(models), row)).lastrowid
-    if rows := [{"model_id": model_id, **vars(one)} for one in scores if one.ticker in tracked]:
-        await tx.execute(insert(validations), rows)
 
-    same_purpose = _newest_first(_serving(model.kind, model.scope, model.ticker))
+
+async def save(
+    tx: AsyncConnection, row: Row, scores: Sequence[Row], reserved: int | None
+) -> int | None:
+    """Also drops the models that this one makes obsolete. None if its tickers are all gone."""
+    if not await tx.scalar(select(tickers.c.ticker).where(tickers.c.ticker.in_(row["pool"]))):
+        return None
+    model_id = await write_rest(tx, MODEL, row, scores, reserved)
+    same_purpose = _newest_first(_serving(row["kind"], row["scope"], row["ticker"]))
     await _drop(tx, list(await tx.scalars(same_purpose))[_KEPT:])
     return model_id
 
@@ -97,7 +92,7 @@ async def drop_orphans(tx: AsyncConnection) -> None:
 
 
 async def _drop(tx: AsyncConnection, ids: Sequence[int]) -> None:
-    await tx.execute(delete(validations).where(validations.c.model_id.in_(ids)))
+    """Their validations, which may be many, go before the next training is stored."""
     await tx.execute(delete(models).where(models.c.id.in_(ids)))
 
 

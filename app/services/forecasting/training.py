@@ -17,6 +17,7 @@ from app.services.forecasting.pool import SCOPES, Pool, load_history, load_pool,
 from app.services.forecasting.registry import Fitted, Validation, digest_of
 from app.services.jobs.attempt import Attempt
 from app.services.jobs.queue import submit
+from app.services.large_results import MODEL, drop_ownerless, write_ahead
 from app.services.series import load_series, ticker_rows
 from tickcone.errors import BadInput, NotFound
 from tickcone.evaluation.evidence import assess_and_forecast, validation_cut
@@ -149,10 +150,14 @@ async def _conclude(
     result = attempt.result_so_far = Trained(skipped=skipped)
     if must_train and skipped and not outcomes:
         raise BadInput(skipped[0].reason)
+    await drop_ownerless(ctx, attempt, MODEL)
+    parts = []
+    for model, details, validations in outcomes:
+        row = registry.row_of(attempt.job_id, revision, model, details)
+        scores = list(map(vars, validations))
+        parts.append((row, scores, await write_ahead(ctx, attempt, MODEL, row, scores)))
     async with ctx.db.write() as tx:
-        saved = [
-            await registry.save(tx, attempt.job_id, revision, *outcome) for outcome in outcomes
-        ]
+        saved = [await registry.save(tx, *part) for part in parts]
         ids = [model_id for model_id in saved if model_id]
         result = Trained(id=next(iter(ids), None), models=ids, skipped=skipped)
         await attempt.succeed(tx, result)

@@ -12,11 +12,11 @@ from app.db.tables import tickers
 from app.schemas.prices import Imported, ImportOptions, ImportReport
 from app.schemas.tickers import FROM_FILE, SkippedLine, SkippedTicker
 from app.services.context import Context
+from app.services.prices.rows import Changes
 from app.services.prices.staging import Stage
 from app.services.prices.store import (
     BURST_SECONDS,
     LIST_TRAINING_DELAY,
-    Changes,
     check_room,
     check_room_for,
     is_changed,
@@ -117,10 +117,7 @@ class _Import:
 
     async def _stage(self, stage: Stage, symbol: str, stored: Series | None) -> None:
         if series := await self._apply(symbol, stored):
-            changes, report = (
-                Changes.between(stored.bars if stored else None, series.bars),
-                self._reports[symbol],
-            )
+            changes, report = Changes.of(stored, series), self._reports[symbol]
             report.inserted, report.updated = changes.written
             if is_changed(stored, series, changes):
                 await stage.add(stored, series)

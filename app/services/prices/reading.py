@@ -7,7 +7,7 @@ import numpy as np
 from app.schemas.common import PeriodQuery
 from app.schemas.prices import CorporateAction, CorporateActions, Price, PriceQuery, Prices
 from app.services.context import Context
-from app.services.prices.store import plain_columns
+from app.services.prices.rows import plain_columns
 from app.services.series import Series, load_series
 from tickcone.prices.bars import Bars, period_slice
 from tickcone.prices.scaling import rescaled

@@ -5,11 +5,11 @@ all by pointing their tickers at them. Their rows in `stocks` and their grades t
 """
 
 import secrets
-from collections.abc import Sequence
+from collections import defaultdict
 from datetime import timedelta
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, delete, insert, select
+from sqlalchemy import ColumnElement, delete, insert, select, tuple_
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from app.db.database import new_version
@@ -21,6 +21,7 @@ from tickcone.limits import MIB
 from tickcone.prices.bars import Bars
 
 _BYTES_AT_ONCE = 8 * MIB
+_BARS_AT_ONCE, _BARS_A_TICKER = 10_000, 100  # The second is what a ticker costs besides its bars.
 _ABANDONED_AFTER = timedelta(hours=1)
 _NO_BARS = pack_series(Series("", "", Bars.empty(), [], "", None, None))
 
@@ -88,15 +89,22 @@ async def clear_after_crashes(ctx: Context) -> None:
 
 async def _clear(ctx: Context, which: ColumnElement[bool]) -> None:
     query = (
-        select(*staged_series.c["ticker", "import_id"], tickers.c.staged_in)
+        select(*staged_series.c["ticker", "import_id"], tickers.c.bars)
         .outerjoin_from(staged_series, tickers, tickers.c.ticker == staged_series.c.ticker)
         .where(which)
     )
+    groups: defaultdict[int, list[tuple[str, int]]] = defaultdict(list)
+    so_far = 0
+    for symbol, import_id, bars in await ctx.db.rows(query.order_by(staged_series.c.ticker)):
+        groups[so_far // _BARS_AT_ONCE].append((symbol, import_id))
+        so_far += (bars or 0) + _BARS_A_TICKER
 
-    async def clear_one(tx: AsyncConnection, row: Sequence[Any]) -> None:
-        symbol, import_id, adopted = row
-        await settle(tx, symbol)
-        if import_id != adopted:
-            await tx.execute(delete(staged_series).filter_by(ticker=symbol, import_id=import_id))
+    async def clear_group(tx: AsyncConnection, keys: list[tuple[str, int]]) -> None:
+        symbols = [symbol for symbol, _ in keys]
+        await settle(tx, *symbols)
+        never_adopted = tuple_(*staged_series.c["ticker", "import_id"]).in_(keys)
+        await tx.execute(
+            delete(staged_series).where(staged_series.c.ticker.in_(symbols), never_adopted)
+        )
 
-    await ctx.db.write_each(await ctx.db.rows(query), clear_one)
+    await ctx.db.write_each(groups.values(), clear_group)
