@@ -24,7 +24,7 @@ from tests.processes import environment, serving
 from tests.service import ok
 
 TICKERS, MONTH, FIVE_YEARS, STARTS = 400, 21, 1260, 3
-CALLS = ["/track-record", "/track-record/rows", "/briefing"]
+CALLS = ["/track-record", "/track-record/rows", "/briefing", "/briefing?since=2024-06-21"]
 SHAPE = np.array([-1.96, -1.64, -1.28, -0.67, 0, 0.67, 1.28, 1.64, 1.96])
 
 

@@ -50,17 +50,21 @@ class Invocation:
 
         async def main() -> None:
             from app.cli.tables import show
+            from app.providers.notifier import receivers_of
             from app.schemas.common import Report
             from app.services.context import open_context
             from app.settings import load_settings
 
-            async with open_context(load_settings()) as ctx:
+            settings, writes = load_settings(), self.operation.method != "GET"
+            if writes:
+                receivers_of(settings.notify)  # refuses a bad address
+            async with open_context(settings) as ctx:
                 try:
                     answer = await work(ctx)
                     if answer is not None:
                         await show(answer, self.output, fields)
                 finally:  # A command that failed may have stored some bars.
-                    if self.operation.method != "GET":
+                    if writes:
                         await _tell(ctx)
             if isinstance(answer, Report) and answer.has_failures():
                 raise typer.Exit(FAILED)

@@ -49,7 +49,7 @@ class Receiver:
             service = _service(self._address)
             formats = service.notify_format
             formats = formats if isinstance(formats, tuple | list) else [formats]
-            if NotifyFormat.MARKDOWN in formats and NotifyFormat.HTML not in formats:
+            if NotifyFormat.HTML not in formats:
                 title, body = (_CHAT_MARKUP.sub("\u200b", text) for text in (title, body))
             with Apprise(service).notify(body, title, body_format=NotifyFormat.TEXT) as result:
                 if result:
@@ -96,9 +96,15 @@ def _service(address: str) -> Any:
 
 @cache
 def _keep_addresses_out_of_logs() -> None:
-    for name in ("apprise", "urllib3", "slixmpp"):
-        logger = logging.getLogger(name)
-        logger.propagate = False
-        logger.addHandler(logging.NullHandler())
-    logging.getLogger("apprise").setLevel(logging.WARNING)  # for the status in its result
+    def keep_only_the_status(record: logging.LogRecord) -> bool:
+        status = _STATUS.search(record.getMessage())
+        record.msg, record.args, record.exc_info = status and status[0], (), None
+        return bool(status)
+
+    apprise = logging.getLogger("apprise")
+    apprise.addFilter(keep_only_the_status)  # which Apprise then puts in its result
+    apprise.setLevel(logging.WARNING)
+    apprise.propagate = False
+    for name in ("urllib3", "requests_oauthlib", "slixmpp"):
+        logging.getLogger(name).setLevel(logging.CRITICAL + 1)
     warnings.filterwarnings("ignore", module="urllib3")

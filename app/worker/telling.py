@@ -3,12 +3,13 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 
 import structlog
 from sqlalchemy import select
 
 from app.db.faults import DatabaseAway
-from app.db.tables import alerts, messages
+from app.db.tables import alerts
 from app.services.alerts.on_calendar import check_report_alerts, today
 from app.services.context import Context
 from app.services.messages.delivery import Courier, couriers_for
@@ -17,6 +18,7 @@ from app.services.news.arrivals import prune_arrivals
 
 log = structlog.get_logger()
 _DELIVERY_SECONDS, _CHECK_SECONDS, _PRUNING_SECONDS = 1, 2, 3600
+_AFTER_A_FAULT_SECONDS = 15
 # For a message that is on its way when the process is told to stop.
 _PATIENCE_SECONDS = 5
 
@@ -30,6 +32,7 @@ async def telling(ctx: Context) -> AsyncIterator[None]:
 
     async def repeat(step: Callable[[], Awaitable[object]], seconds: float) -> None:
         while not closing.is_set():
+            pause = seconds
             try:
                 if await step():
                     continue
@@ -37,9 +40,9 @@ async def telling(ctx: Context) -> AsyncIterator[None]:
                 pass  # The job loop reports that.
             except Exception:
                 log.exception("Alerts or messages failed")
-                seconds = max(seconds, 15)
+                pause = max(seconds, _AFTER_A_FAULT_SECONDS)
             with suppress(TimeoutError):
-                await asyncio.wait_for(closing.wait(), seconds)
+                await asyncio.wait_for(closing.wait(), pause)
 
     async def check() -> None:
         nonlocal checked
@@ -50,14 +53,9 @@ async def telling(ctx: Context) -> AsyncIterator[None]:
         if ctx.settings.notify:
             await tell_of_the_night(ctx)
 
-    async def prune() -> None:
-        await prune_messages(ctx)
-        await prune_arrivals(ctx)
-
-    steps = [(check, _CHECK_SECONDS), (prune, _PRUNING_SECONDS)]
-    tasks = [asyncio.create_task(repeat(*step)) for step in steps]
-    for courier in await couriers_for(ctx):
-        tasks.append(asyncio.create_task(repeat(courier.deliver_next, _DELIVERY_SECONDS)))
+    loops = [repeat(one.deliver_next, _DELIVERY_SECONDS) for one in await couriers_for(ctx)]
+    loops += [repeat(check, _CHECK_SECONDS), repeat(partial(_prune, ctx), _PRUNING_SECONDS)]
+    tasks = list(map(asyncio.create_task, loops))
     try:
         yield
     finally:
@@ -70,9 +68,7 @@ async def tell_once(ctx: Context) -> list[str]:
     """For a command, which may have no server behind it. Returns what could not be delivered."""
     await check_report_alerts(ctx)
     await _check_risks(ctx)
-    if not ctx.settings.notify or not await ctx.db.row(select(messages.c.id).limit(1)):
-        return []
-    await prune_messages(ctx)
+    await _prune(ctx)
 
     async def deliver(courier: Courier) -> str | None:
         while await courier.deliver_next():
@@ -86,6 +82,11 @@ async def tell_once(ctx: Context) -> list[str]:
         return None
 
     return list(filter(None, await asyncio.gather(*map(deliver, await couriers_for(ctx)))))
+
+
+async def _prune(ctx: Context) -> None:
+    await prune_messages(ctx)
+    await prune_arrivals(ctx)
 
 
 async def _check_risks(ctx: Context) -> None:

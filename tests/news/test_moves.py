@@ -2,8 +2,10 @@ from dataclasses import replace
 from datetime import date
 
 import numpy as np
+import pandas as pd
 import pytest
 
+import tickcone
 from tests.generated import bars_of, random_walk
 from tickcone.news.events import past_events
 from tickcone.news.moves import rare_moves
@@ -23,7 +25,7 @@ def ending_at(close, *actions, reports=()):
 @pytest.mark.parametrize(
     ("close", "dividend", "kind", "text"),
     [
-        (90.45, 0, "outside_band", "fell 10.0% on 2024-06-28, 10.5 times its usual move of the 60"),
+        (90.45, 0, "outside_band", "fell 10.0% on 2024-06-28, 10.4 times its usual move of the 60"),
         (90.45, 10, "dividend", "ex-dividend by 10 USD, or 10.0%. Counting that, it fell 0.05%."),
         (80.4, 1.005, "outside_band", "by 1.005 USD that day; counting that, it fell 19.0%."),
         (-37, 0, "outside_band", "fell 136.8% on 2024-06-28, to -37 USD."),
@@ -37,7 +39,13 @@ def test_a_fall_is_called_what_it_is(close, dividend, kind, text):
 
 
 def test_ordinary_days_short_histories_and_a_cash_funds_tick_are_no_news():
-    for closes in ([*QUIET, 102.5], [100, 101, 150], [100] * 99 + [100.01], [100]):
+    for closes in (
+        [*QUIET, 102.3],
+        1.003 ** np.arange(90),
+        [100, 101, 150],
+        [100] * 99 + [100.01],
+        [100],
+    ):
         assert not list(rare_moves(PriceSeries("KO", "XNYS", bars_of(closes), []), date.min))
 
 
@@ -84,3 +92,13 @@ def test_the_published_range_comes_before_the_rules_and_a_dividend_leaves_none()
     (news,) = moves_outside(ending_at(95), THURSDAY, 80, wide)
     assert "fell 5.5% on 2024-06-28, outside its 80% range of -4.0% to +4.0%" in news.text
     assert not list(moves_outside(ending_at(95, Action(FRIDAY, "dividend", 5)), THURSDAY, 80, {}))
+
+
+def test_the_library_briefs_on_a_frame():
+    closes = {"KO": [*QUIET[:-3], 80, 80.5, 80], "PEP": QUIET}
+    prices = pd.DataFrame(closes, pd.DatetimeIndex(bars_of(QUIET).date))
+    reports = pd.DataFrame({"ticker": ["PEP", "KO"], "date": ["2024-07-02", "2024-08-01"]})
+    assert tickcone.briefing(prices).empty
+    news = tickcone.briefing(prices, "2024-06-25", reports)
+    assert news[["ticker", "kind"]].values.tolist() == [["PEP", "report"], ["KO", "outside_band"]]
+    assert news.text[1].startswith("KO fell 20.4% on 2024-06-26")

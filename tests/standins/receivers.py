@@ -36,13 +36,12 @@ class Webhook:
 
     @property
     def texts(self):
-        return [message["message"] for message in self.received]
+        return [message.get("message") or message["text"] for message in self.received]
 
     def _handler(hook):
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
-                body = self.rfile.read(int(self.headers["Content-Length"]))
-                message = json.loads(body) if body.startswith(b"{") else body.decode()
+                message = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
                 is_refused = hook.refuses(message)
                 hook.tries += 1
                 hook.flows.wait()

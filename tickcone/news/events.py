@@ -1,15 +1,28 @@
 """Splits and reports as news."""
 
 from collections.abc import Iterator
-from datetime import date, timedelta
+from datetime import date
+
+import numpy as np
 
 from tickcone.news.wording import News, figure
 from tickcone.prices.bars import Action
 from tickcone.prices.reports import SAME_REPORT, Report, next_report
 from tickcone.prices.series import PriceSeries
 
-COMING_WEEK = timedelta(days=7)
+_WEEK = 7
 _TIMINGS = {"before_open": ", before the open", "after_close": ", after the close", None: ""}
+
+
+def weekday_before(day: date) -> date:
+    """The last trading day is all after this one, with any weekend before or after it."""
+    before: date = np.busday_offset([day], -1, roll="backward").tolist()[0]
+    return before
+
+
+def is_in_the_coming_week(report: Report, today: date) -> bool:
+    """One that a ticker's late prices have yet to meet counts for as long."""
+    return abs((report.date - today).days) <= _WEEK
 
 
 def past_events(series: PriceSeries, after: date) -> Iterator[News]:
@@ -25,7 +38,7 @@ def past_events(series: PriceSeries, after: date) -> Iterator[News]:
             if not coming or (coming.date - report.date).days > SAME_REPORT:
                 verb = "reported" if report.confirmed else "was expected to report"
                 text = f"{series.symbol} {verb} on {report.date}{_TIMINGS[report.timing]}."
-                yield News("report", report.date, text, -report.date.toordinal())
+                yield News("report", report.date, text, -(last - report.date).days - 1)
 
 
 def split_news(symbol: str, split: Action) -> News:
@@ -40,4 +53,5 @@ def coming_report(symbol: str, report: Report, today: date) -> News:
     when = f"{report.date:%A}, {report.date}{_TIMINGS[report.timing]}"
     verb = "reports on" if report.confirmed else "is expected to report about"
     verb = "was due to report on" if report.date < today else verb
-    return News("report", report.date, f"{symbol} {verb} {when}.", -report.date.toordinal())
+    nearness = 1 / (1 + abs((report.date - today).days))  # which puts it before all past ones
+    return News("report", report.date, f"{symbol} {verb} {when}.", nearness)

@@ -19,7 +19,7 @@ from tickcone.prices.series import PriceSeries
 
 # By the number of moves looked back on: how many times their usual size makes a move rare. Readers
 # differ on the window, and four standard deviations by any common one pass one of these.
-_RARE = {20: 3.6, 60: 3.4, 250: 3.2, 500: 3.6}
+_RARE = {20: 3.8, 60: 3.0, 250: 3.2, 500: 3.6}
 _WINDOWS, _MULTIPLES = (np.array(list(part))[:, None] for part in (_RARE, _RARE.values()))
 LOOKBACK = max(_RARE) + 1
 _FEWEST_MOVES = min(_RARE)
@@ -130,13 +130,15 @@ def awaited_confirmation(series: PriceSeries, day: date) -> bool:
 
 
 def _usual_sizes(moves: Vector, first: int) -> Matrix:
-    """The root mean square of the moves before each from `first` on, shaped (window, move)."""
-    known = np.isfinite(moves)
-    squares, counts = (np.append(0, x.cumsum()) for x in (np.where(known, moves, 0) ** 2, known))
-    ends = np.arange(first, len(moves))
-    starts = np.maximum(ends - _WINDOWS, 0)
-    mean = (squares[ends] - squares[starts]) / np.maximum(counts[ends] - counts[starts], 1)
-    return np.where(counts[ends] >= _FEWEST_MOVES, np.maximum(np.sqrt(mean), _QUIETEST), np.inf)
+    """The standard deviation of the moves before each from `first` on, shaped (window, move)."""
+    known, ends = np.isfinite(moves), np.arange(first, len(moves))
+    moves = np.where(known, moves, 0)
+    totals = np.pad(np.cumsum([known, moves, moves**2], axis=1), ((0, 0), (1, 0)))
+    count, sums, squares = totals[:, None, ends] - totals[:, np.maximum(ends - _WINDOWS, 0)]
+    spread = (squares - sums**2 / np.maximum(count, 1)) / np.maximum(count - 1, 1)
+    # A price that climbs by the same step each day has no spread, and no rare step either.
+    variance = np.maximum(spread, squares / np.maximum(count, 1) / 4)
+    return np.where(count[-1] >= _FEWEST_MOVES, np.sqrt(variance.clip(_QUIETEST**2)), np.inf)
 
 
 def _gaps(moves: Moves, first: int, unit: str | None) -> Iterator[tuple[int, News]]:

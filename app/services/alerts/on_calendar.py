@@ -1,5 +1,6 @@
 """Alerts on reports, which come due as the days pass."""
 
+from contextlib import suppress
 from datetime import date, timedelta
 
 from sqlalchemy import select, update
@@ -11,6 +12,7 @@ from app.services.alerts.firing import Firing, fire
 from app.services.context import Context
 from app.services.reports.store import stored_reports
 from app.services.series import report_in_cell
+from tickcone.errors import NotFound
 from tickcone.news.events import coming_report
 from tickcone.prices.reports import SAME_REPORT, Report, with_expected
 
@@ -51,8 +53,10 @@ async def check_report_alerts(ctx: Context, symbol: str | None = None) -> None:
 async def _report_due(ctx: Context, alert: AnyRow, day: date) -> Report | None:
     report = report_in_cell(alert.next_report)
     if report and report.date < day:  # The ticker's prices are behind.
-        reports = with_expected(await stored_reports(ctx, alert.ticker), day - timedelta(1))
-        report = next((one for one in reports if one.date >= day), None)
+        report = None
+        with suppress(NotFound):  # It was removed meanwhile.
+            reports = with_expected(await stored_reports(ctx, alert.ticker), day - timedelta(1))
+            report = next((one for one in reports if one.date >= day), None)
     return report if report and (report.date - day).days <= alert.asked else None
 
 

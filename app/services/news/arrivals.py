@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from datetime import date, timedelta
 
-from sqlalchemy import bindparam, case, delete, func, insert, select
+from sqlalchemy import bindparam, case, delete, exists, func, insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from app.db.tables import arrivals, state, tickers
+from app.db.tables import arrivals, awaited, state, tickers
 from app.services.context import Context
 from tickcone import limits
 from tickcone.news.events import split_news
@@ -14,13 +14,14 @@ from tickcone.prices.bars import Action, Bars
 from tickcone.prices.reconcile import new_splits
 
 Stored = tuple[Bars, Sequence[Action]]
-# Bars are late if the refresh before failed, or held them back. `date` is the last bar before them.
+# Late bars are those that a refresh missed or held back. `date` is the last bar before them.
 BARS, LATE_BARS = "bars", "late_bars"
 IS_BARS = arrivals.c.kind.in_([BARS, LATE_BARS])
 REMEMBERED = timedelta(days=92)
 _NOTE = insert(arrivals).values(revision=select(state.c.revision + 1).scalar_subquery())
+_IS_LATE = tickers.c.last_error.is_not(None) | exists().where(awaited.c.ticker == tickers.c.ticker)
 _NOTE_BARS = _NOTE.values(
-    kind=select(case((tickers.c.last_error.is_(None), BARS), else_=LATE_BARS))
+    kind=select(case((_IS_LATE, LATE_BARS), else_=BARS))
     .where(tickers.c.ticker == bindparam("symbol"))
     .scalar_subquery()
 )

@@ -16,7 +16,7 @@ from app.services.outages import current_outages
 from app.services.series import Series, report_in_cell, series_batches, ticker_rows
 from app.services.watchlist import is_stale, this_hour
 from tickcone import limits
-from tickcone.news.events import COMING_WEEK, coming_report, past_events
+from tickcone.news.events import coming_report, is_in_the_coming_week, past_events
 from tickcone.news.moves import awaited_confirmation, rare_moves
 from tickcone.news.shifts import shifts
 from tickcone.news.wording import Kind, News, counted
@@ -71,7 +71,7 @@ async def briefing(ctx: Context, request: BriefingQuery) -> Briefing:
     def add_standing_news() -> None:
         now = this_hour(ctx)
         for row in rows:
-            news = _standing(row, period, as_of, day, now)
+            news = _standing(row, day, now)
             # The outage says it once for all its tickers.
             is_told = row.source in out
             ranking.add((one for one in news if not (is_told and one.kind == "stale")), row.ticker)
@@ -103,7 +103,7 @@ async def briefing(ctx: Context, request: BriefingQuery) -> Briefing:
     )
 
 
-def _standing(row: AnyRow, period: Period, as_of: date, day: date, now: datetime) -> Iterator[News]:
+def _standing(row: AnyRow, day: date, now: datetime) -> Iterator[News]:
     """What holds for as long as it lasts, whenever the reader last looked."""
     if row.last_error:
         text = f"The last refresh of {row.ticker} had a problem: {row.last_error}"
@@ -112,7 +112,7 @@ def _standing(row: AnyRow, period: Period, as_of: date, day: date, now: datetime
         text = f"{row.ticker} has had no new price since {row.last_date}."
         yield News("stale", row.last_date, text)
     report = report_in_cell(row.next_report)
-    if report and report.date - day <= COMING_WEEK and report.date >= back(as_of, STILL_NEWS):
+    if report and is_in_the_coming_week(report, day):
         yield coming_report(row.ticker, report, day)
 
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-import numpy as np
 from sqlalchemy import ColumnElement, func, select
 
 from app.db.database import AnyRow
@@ -14,6 +13,7 @@ from app.services.context import Context
 from app.services.news.arrivals import IS_BARS, LATE_BARS, REMEMBERED
 from tickcone import limits
 from tickcone.errors import BadInput
+from tickcone.news.events import weekday_before
 
 # The last move of a ticker that is further behind the others is history.
 STILL_NEWS = timedelta(days=7)
@@ -58,8 +58,7 @@ async def period_of(
 
 async def _last_trading_day(ctx: Context, rows: Sequence[AnyRow], as_of: date) -> Period:
     """With a weekend that it follows or precedes, and any skipped days that came with it."""
-    weekday_before = np.busday_offset([as_of], -1, roll="backward")
-    since: date = weekday_before.clip(min=np.datetime64(date.min)).tolist()[0]
+    since = weekday_before(as_of)
     earliest = back(as_of, STILL_NEWS + _DAY)
     came = await _days_before(ctx, (arrivals.c.known_on > since) & IS_BARS, earliest)
     after = {

@@ -16,7 +16,7 @@ from tickcone.errors import Conflict
 from tickcone.news.wording import counted
 
 _STILL_FRESH = timedelta(hours=20)
-_LINES, _LINES_OF_A_KIND = 30, 12
+_LINES, _LINES_OF_A_KIND = 30, 6
 _KIND_NAMES = {"outside_band": "rare move", "failed": "failure", "stale": "stale ticker"}
 
 

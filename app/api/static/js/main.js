@@ -7,7 +7,7 @@ import { Route, redrawView } from "./route.js";
 import { jobTray } from "./ui/job-tray.js";
 import { empty, loading, problem } from "./ui/states.js";
 
-const VIEWS = ["watchlist", "ticker", "portfolio", "record"];
+const VIEWS = ["watchlist", "ticker", "portfolio", "alerts", "record"];
 const LONG_AWAY_MS = 10 * 60_000;
 const main = document.querySelector("main");
 let current;

@@ -3,6 +3,8 @@
 export const tickerLink = (symbol, tab) =>
   `#/ticker/${encodeURIComponent(symbol)}${tab ? `/${tab}` : ""}`;
 
+export const portfolioLink = (name) => `#/portfolio?${new URLSearchParams({ name })}`;
+
 function decoded(part) {
   try {
     return decodeURIComponent(part);

@@ -1,4 +1,6 @@
 // A saved portfolio: what it holds, what it could lose, and what moves together.
+import { portfolioConditions } from "../alerts/form.js";
+import { alertsPanel } from "../alerts/list.js";
 import { get } from "../api.js";
 import { el } from "../dom.js";
 import { redrawView } from "../route.js";
@@ -28,6 +30,7 @@ export async function view(route) {
     redrawView();
   });
   const [name, question] = [chosen.value, new RiskQuestion(route, chosen.value)];
+  const saved = portfolios[names.indexOf(name)];
   // Read anew, since a split may have changed the quantities while the page was open.
   const edit = async () => editHoldings(route, await get(question.path()), names);
   const tools = [
@@ -45,9 +48,10 @@ export async function view(route) {
     ),
     holdingsPanel(route, question, tools),
     riskPanel(route, question),
+    alertsPanel(route, { portfolio: name }, portfolioConditions(saved)),
     stressPanel(route, question),
     trustPanel(route, question),
-    backtestPanel(route, question, portfolios[names.indexOf(name)]),
+    backtestPanel(route, question, saved),
     togetherPanels(route, name),
   ];
 }

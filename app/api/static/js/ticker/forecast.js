@@ -1,4 +1,6 @@
 // Candles with the forecast's fan and the odds of a price, and the panels that go with them.
+import { tickerConditions } from "../alerts/form.js";
+import { alertsPanel } from "../alerts/list.js";
 import { tickerPath } from "../api.js";
 import { chart } from "../charts/chart.js";
 import { fanChart, showsCandles } from "../charts/fan.js";
@@ -74,6 +76,7 @@ export function forecastTab(route, ticker) {
       controls: hasForecast ? [span, ...question.controls] : [span],
       load,
     }),
+    alertsPanel(route, { ticker: ticker.ticker }, tickerConditions(ticker)),
     hasForecast && [
       panel(route, {
         title: "How far to trust it",
