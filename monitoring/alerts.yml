@@ -30,6 +30,13 @@ groups:
         annotations:
           summary: No nightly run has finished for {{ $value | humanizeDuration }}. See `tickcone jobs`.
 
+      - alert: TickconeProviderOut
+        expr: max by (provider) (tickcone_provider_out) > 0
+        for: 3h
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.provider }} gives no prices. `tickcone health` says why."
+
       - alert: TickconeRefreshFailing
         expr: max(tickcone_failed_tickers) > 0
         for: 3h

@@ -77,5 +77,7 @@ def _vital_gauges(now: Vitals | None) -> Iterator[Metric]:
     yield gauge("jobs", "Stored jobs", jobs)
     waiting = (({"destination": number}, count) for number, count in now.messages_waiting.items())
     yield gauge("messages_waiting", "Messages that a destination has yet to take", waiting)
+    out = (({"provider": name}, is_out) for name, is_out in now.providers_out.items())
+    yield gauge("provider_out", "Whether a provider of prices is out", out)
     finished = now.night_finished_at.timestamp() if now.night_finished_at else 0
     yield gauge("last_nightly_timestamp_seconds", "When a nightly run last finished", finished)

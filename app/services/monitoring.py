@@ -14,6 +14,7 @@ from app.schemas.messages import MessageQuery
 from app.schemas.monitoring import Health
 from app.services.context import Context, wall_clock
 from app.services.messages.operations import list_messages
+from app.services.outages import current_outages
 from tickcone import __version__
 from tickcone.limits import MIB
 
@@ -26,6 +27,7 @@ class Vitals:
     jobs: dict[tuple[str, str], int]  # by kind and state
     night_finished_at: datetime | None
     worker_running: bool
+    providers_out: dict[str, bool]
     messages_waiting: dict[int, int]  # by destination
 
 
@@ -57,6 +59,10 @@ async def health(ctx: Context) -> Health:
         last_night=last_night,
         offline=ctx.settings.offline,
         provider=ctx.providers[DEFAULT_PROVIDER].title,
+        providers={
+            name: one.title for name, one in ctx.providers.items() if not one.missing_setting()
+        },
+        outages=await current_outages(ctx),
     )
 
 
@@ -79,7 +85,8 @@ async def _require_room_to_write(ctx: Context) -> None:
 
 
 async def vitals(ctx: Context) -> Vitals:
-    worker = (await health(ctx)).worker
+    now = await health(ctx)
+    out = {outage.provider for outage in now.outages}
     counts = select(jobs.c.kind, jobs.c.state, func.count()).group_by(jobs.c.kind, jobs.c.state)
     ((finished_at,),) = await ctx.db.rows(select(func.max(nights.c.finished_at)))
     backlogs = (await list_messages(ctx, MessageQuery(limit=1))).destinations
@@ -87,5 +94,6 @@ async def vitals(ctx: Context) -> Vitals:
         messages_waiting={one.number: one.waiting for one in backlogs},
         jobs={(kind, job_state): count for kind, job_state, count in await ctx.db.rows(counts)},
         night_finished_at=finished_at,
-        worker_running=worker == "running",
+        worker_running=now.worker == "running",
+        providers_out={name: name in out for name in ctx.providers},
     )

@@ -84,6 +84,10 @@ def test_every_query_returns_data_and_each_rule_only_in_its_trouble(
         ok(api.put("/portfolios/geared", json={"holdings": held, "cash": debt}))
         become_true("StalePrices", "RefreshFailing", "PortfolioUnpriced", "PortfolioRisk")
 
+        yahoo.faults["BUSY"] = [(429, b"")] * 50
+        api.job("/tickers", {"symbols": ["BUSY"]})
+        become_true("ProviderOut")
+
         yahoo.search.fault = 500, b""
         until(lambda: api.get("/search?q=a").is_error and has_data(rules["ServerErrors"]), 30)
         become_true("ServerErrors")

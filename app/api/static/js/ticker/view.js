@@ -12,6 +12,7 @@ import { empty } from "../ui/states.js";
 import { FORECAST_BARS, warnings } from "../ui/ticker-marks.js";
 import { factorsTab } from "./factors.js";
 import { forecastTab } from "./forecast.js";
+import { openMoveSource } from "./move-source.js";
 import { pcaTab } from "./pca.js";
 import { quartersTab } from "./quarters.js";
 import { regressionTab } from "./regression.js";
@@ -57,6 +58,8 @@ function heading(ticker) {
         iconButton("refresh", `Refresh ${symbol}`, () =>
           reportingFailure(() => refreshTicker(symbol)),
         ),
+      !ticker.simulated &&
+        iconButton("move", "Change source", () => reportingFailure(() => openMoveSource(ticker))),
       !ticker.simulated &&
         iconButton("removeDays", "Remove wrong days", () => openRemoveDays(ticker)),
       iconButton("remove", `Remove ${symbol}`, () => reportingFailure(remove)),
