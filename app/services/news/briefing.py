@@ -11,15 +11,16 @@ from app.schemas.briefing import Briefing, BriefingQuery, Item
 from app.services.alerts.on_calendar import today
 from app.services.context import Context
 from app.services.news.periods import STILL_NEWS, Period, back, newest_cursor, period_of
-from app.services.news.portfolios import portfolio_lines
+from app.services.news.portfolios import each_portfolio, portfolio_line
 from app.services.outages import current_outages
-from app.services.series import Series, report_in_cell, series_batches, ticker_rows
+from app.services.series import report_in_cell, series_batches, ticker_rows
 from app.services.watchlist import is_stale, this_hour
 from tickcone import limits
 from tickcone.news.events import coming_report, is_in_the_coming_week, past_events
 from tickcone.news.moves import awaited_confirmation, rare_moves
 from tickcone.news.shifts import shifts
 from tickcone.news.wording import Kind, News, counted
+from tickcone.prices.series import PriceSeries
 
 TROUBLES = ("outage", "failed", "stale")
 # These are there on ordinary days too.
@@ -68,6 +69,8 @@ async def briefing(ctx: Context, request: BriefingQuery) -> Briefing:
     out = {one.provider: one for one in await current_outages(ctx) if one.provider in sources}
     ranking.add((News("outage", one.since.date(), one.text) for one in out.values()), None)
 
+    unread = {row.ticker: row for row in rows if row.ticker in period.after}
+
     def add_standing_news() -> None:
         now = this_hour(ctx)
         for row in rows:
@@ -76,9 +79,11 @@ async def briefing(ctx: Context, request: BriefingQuery) -> Briefing:
             is_told = row.source in out
             ranking.add((one for one in news if not (is_told and one.kind == "stale")), row.ticker)
 
-    def add_news_of(batch: Sequence[Series]) -> None:
+    def add_news_of(batch: Iterable[PriceSeries]) -> None:
         for series in batch:
-            ranking.add(_happened(series, period.after[series.symbol], request), series.symbol)
+            if row := unread.pop(series.symbol, None):
+                news = _happened(series, period.after[row.ticker], row.currency, request)
+                ranking.add(news, row.ticker)
 
     await asyncio.to_thread(add_standing_news)
     for one in period.noted:
@@ -86,11 +91,13 @@ async def briefing(ctx: Context, request: BriefingQuery) -> Briefing:
         is_asked = not request.tickers or one.ticker in request.tickers
         if is_asked and not (one.kind == "split" and one.date > after):  # That is found below.
             ranking.add([News(one.kind, one.date, one.text)], one.ticker, one.portfolio)
-    async for batch in series_batches(ctx, [row for row in rows if row.ticker in period.after]):
-        await asyncio.to_thread(add_news_of, batch)
     if not request.tickers:
-        async for name, line in portfolio_lines(ctx, period):
-            ranking.add([line], None, name)
+        async for saved in each_portfolio(ctx):
+            ranking.add(await portfolio_line(ctx, saved, period), None, saved.name)
+            # Loading takes longest, and these are loaded now.
+            await asyncio.to_thread(add_news_of, saved.valuation.quotes.series.values())
+    async for batch in series_batches(ctx, list(unread.values())):
+        await asyncio.to_thread(add_news_of, batch)
 
     items = await asyncio.to_thread(ranking.items)
     return Briefing(
@@ -116,14 +123,16 @@ def _standing(row: AnyRow, day: date, now: datetime) -> Iterator[News]:
         yield coming_report(row.ticker, report, day)
 
 
-def _happened(series: Series, after: date, request: BriefingQuery) -> Iterator[News]:
+def _happened(
+    series: PriceSeries, after: date, unit: str | None, request: BriefingQuery
+) -> Iterator[News]:
     if request.shows_minor:
         yield from shifts(series, after)
     yield from past_events(series, after)
     # A file's held-back bar leaves no trace, so that is worked out again.
     if request.cursor is None and awaited_confirmation(series, after):
         after = back(series.bars.between(None, after).date[-1].item(), timedelta(1))
-    yield from rare_moves(series, after, series.currency)
+    yield from rare_moves(series, after, unit)
 
 
 def _summary(tracked: int, items: Sequence[Item], period: Period) -> str:

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from app.services.context import Context
 from app.services.news.periods import Period
-from app.services.portfolios.loading import load_portfolio, portfolio_names
+from app.services.portfolios.loading import Saved, load_portfolio, portfolio_names
 from app.services.portfolios.risk import losses_of
 from tickcone.errors import BadInput, NotFound
 from tickcone.models.outlook import DEFAULT_DAYS
@@ -14,21 +14,22 @@ from tickcone.news.holdings import portfolio_news
 from tickcone.news.wording import News
 
 
-async def portfolio_lines(ctx: Context, period: Period) -> AsyncIterator[tuple[str, News]]:
+async def each_portfolio(ctx: Context) -> AsyncIterator[Saved]:
     for name in await portfolio_names(ctx):
-        try:
-            valuation = (await load_portfolio(ctx, name)).valuation
-        except NotFound:
-            continue  # It was removed meanwhile.
-        held = [series.symbol for series, _ in valuation.leading]
-        if not (days := [period.after[symbol] for symbol in held if symbol in period.after]):
-            continue
-        loss = None
-        with suppress(BadInput):  # Its prices are too few for a forecast.
-            loss = (await losses_of(ctx, valuation, DEFAULT_DAYS)).var95
-        # A holding that is behind the others doesn't stretch the period of all.
-        since = max(days) if period.since else min(days)
-        yield (
-            name,
-            await asyncio.to_thread(portfolio_news, name, valuation, since, loss, DEFAULT_DAYS),
-        )
+        with suppress(NotFound):  # It was removed meanwhile.
+            yield await load_portfolio(ctx, name)
+
+
+async def portfolio_line(ctx: Context, saved: Saved, period: Period) -> list[News]:
+    """None, if no holding has a new price."""
+    valuation, loss = saved.valuation, None
+    held = [series.symbol for series, _ in valuation.leading]
+    if not (days := [period.after[symbol] for symbol in held if symbol in period.after]):
+        return []
+    with suppress(BadInput):  # Its prices are too few for a forecast.
+        loss = (await losses_of(ctx, valuation, DEFAULT_DAYS)).var95
+    # A holding that is behind the others doesn't stretch the period that was asked for.
+    since = max(days) if period.since else min(days)
+    return [
+        await asyncio.to_thread(portfolio_news, saved.name, valuation, since, loss, DEFAULT_DAYS)
+    ]
