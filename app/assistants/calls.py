@@ -20,6 +20,7 @@ from app.services.series import ticker_rows
 from tickcone.errors import BadInput, TickconeError, Unavailable
 
 WAIT_SECONDS = 30  # Many clients give up on a call after a minute.
+_MOST_TICKERS = 30  # More forecasts would never fit in an answer.
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ async def answer_of(tool: Tool, arguments: dict[str, Any], access: Access) -> An
         symbols = [row.ticker for row in await ticker_rows(access.ctx, request.tickers)]
         if offset and offset >= len(symbols):
             raise BadInput(f"There are only {len(symbols):,} tickers. Lower `offset`.")
-        request.tickers, total = symbols[offset : offset + size.limit], len(symbols)
+        request.tickers, total = symbols[offset:][: min(size.limit, _MOST_TICKERS)], len(symbols)
     report = await _report(tool, [*path, request], access)
     whole = await joined(report) if report is not None else None
 

@@ -6,6 +6,7 @@ from app.assistants.declaration import Tool
 from app.assistants.tools import tools_for
 from app.operations.table import OPERATIONS
 from app.operations.wording import with_calls_as
+from app.settings import PREFIX
 
 _OPTION = re.compile(r"\b([a-z_]+)=\w")
 _UNTRACKED = re.compile(r"(is not tracked\.) Refresh it or import its prices first\.")
@@ -29,6 +30,8 @@ def in_tool_terms(text: str, *, may_write: bool) -> str:
 
 
 def about_options(error: str, tool: Tool) -> str:
-    """An error's last sentence, if its remedy is an option that the tool lacks."""
+    """An error's last sentence, if its remedy is a setting, or an option that the tool lacks."""
+    if PREFIX in error:
+        return " Only the user can change a setting."
     lacking = [name for name in _OPTION.findall(error) if name not in tool.schema["properties"]]
     return f" No tool takes `{lacking[0]}`: the user can, on the command line." if lacking else ""

@@ -86,7 +86,7 @@ async def _outcome(ctx: Context, trial: _Trial) -> SourceCheck:
 def _if_it_lasts(ctx: Context, trial: _Trial, error: ProviderError) -> str:
     if PREFIX in str(error):  # It names the setting that is at fault.
         return ""
-    if getattr(ctx.settings, trial.mirror, None):
+    if trial.mirror in ctx.settings.model_fields_set:
         return f"If it lasts, check the mirror at {PREFIX}{trial.mirror.upper()}."
     if isinstance(error, RateLimited):
         return "If it lasts, see what else asks it from this address."

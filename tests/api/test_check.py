@@ -10,6 +10,7 @@ from tests.service import ok, problem
 from tests.standins import every_provider_at
 from tests.standins.economy import OVER_QUOTA
 from tests.standins.macro import CONTACT, facts_path, macro_server, quarterly_filings
+from tests.standins.tiingo import TOKEN, Share, tiingo_server
 from tests.standins.yahoo import Earnings, Listing
 
 
@@ -67,6 +68,18 @@ def test_each_source_is_tried_by_itself_and_nothing_is_stored(start, yahoo, macr
     api.ctx.settings.offline, macro.requests, yahoo.downloads = True, [], []
     assert ["TICKCONE_OFFLINE" in detail for detail in failures(api).values()] == [True] * 9
     assert macro.requests == yahoo.downloads == []
+
+
+def test_tiingo_is_tried_with_its_token_which_no_answer_quotes(start, yahoo, macro):
+    with tiingo_server() as tiingo:
+        tiingo.shares["AAPL"] = Share(random_walk(20))
+        own = {"tiingo_url": tiingo.url, "tiingo_token": TOKEN, "tiingo_pause": 0.001}
+        api = start(worker=False, **settings(yahoo, macro) | own)
+        assert (failures(api), bool(tiingo.requests)) == ({}, True)
+        tiingo.fault = 403, f'{{"detail": "Invalid token: {TOKEN}"}}'.encode()
+        ((trial, detail),) = failures(api).items()
+    assert (trial, TOKEN in detail) == ("Tiingo: prices", False)
+    assert "TICKCONE_TIINGO_TOKEN" in detail
 
 
 def test_the_command_fails_if_a_source_does_but_not_for_an_optional_one(sqlite_url, yahoo, macro):

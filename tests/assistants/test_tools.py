@@ -85,6 +85,8 @@ def test_every_tool_over_http_under_a_sub_path_agrees_with_the_api(start, yahoo)
         assert "`alerts`" in client.error("remove_alert", id=1)
         assert "exactly one" in client.error("set_alert", ticker="ACME")
         assert "mistyped" in client.error("add_tickers", symbols=["NOPE"])
+        api.ctx.settings.offline = True
+        assert "Only the user can" in client.error("search", q="else")
 
 
 def test_every_tool_over_stdio_with_no_server(start, yahoo, sqlite_url, tmp_path):

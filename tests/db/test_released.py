@@ -91,4 +91,6 @@ def test_a_released_database_gives_the_answers_that_it_gave(start, database_url,
             else assert_still_says
         )
         check = assert_same_facts if path == "/briefing" else check
+        if path.endswith("/factors"):
+            del then["reasons"]  # They name today's sources. `unavailable` has their factors.
         check(then, api.read(path), path)
