@@ -1,5 +1,6 @@
 """The entry point. Only the command that runs gets its options, so `--help` is instant."""
 
+import atexit
 import gc
 import os
 from typing import Annotated, Any
@@ -69,4 +70,6 @@ def run() -> None:
     for name in COMMANDS:
         cli.command(name, help=_help(name))(lambda: None)
     cli.add_typer(admin.commands)
+    # At exit the collector would walk every loaded module's objects, for a tenth of a second.
+    atexit.register(gc.freeze)
     cli(prog_name="tickcone")

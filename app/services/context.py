@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from cachetools import LRUCache
+from platformdirs import user_cache_path
 
 from app.db.database import Database
 from app.db.engines import configured_url
@@ -17,6 +18,7 @@ from app.providers.table import PROVIDERS
 from app.services.callers import Turns
 from app.services.compute import Compute
 from app.settings import Settings
+from tickcone.kept import keep_in
 from tickcone.limits import MIB
 
 
@@ -74,6 +76,7 @@ class Context:
 async def open_context(
     settings: Settings, now: Callable[[], datetime] = wall_clock
 ) -> AsyncIterator[Context]:
+    keep_in(user_cache_path("tickcone", appauthor=False))
     url = configured_url(settings)
     await migrate(url)
     compute = Compute(settings.processes, settings.dask_address)

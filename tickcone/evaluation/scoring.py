@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from tickcone.arrays import Days, Floats, Mask
+from tickcone.kept import student_975
 from tickcone.models.distribution import LEVELS
 
 Verdict = Literal["better", "no_better", "worse", "too_little_data"]
@@ -80,12 +81,10 @@ def compare(groups: Sequence[Losses], horizon: int) -> Comparison:
 
 def margin_of(days: Days, errors: Floats, horizon: int) -> float | None:
     """The 95% margin of an estimate that is off by the sum of `errors`; None on too few dates."""
-    from scipy.special import stdtrit
-
     offsets = (days - days.min()).astype("timedelta64[D]").astype(np.intp)
     by_date = np.bincount(offsets, errors)[np.bincount(offsets) > 0]
     blocks = min(len(by_date) // max(HORIZONS_PER_BLOCK * horizon, MIN_BLOCK_DAYS), MAX_BLOCKS)
     if blocks < MIN_BLOCKS:
         return None
     sums = np.add.reduceat(by_date, np.arange(blocks) * len(by_date) // blocks)
-    return float(stdtrit(blocks - 1, 0.975) * math.sqrt(blocks) * sums.std(ddof=1))
+    return float(student_975()[blocks - 1] * math.sqrt(blocks) * sums.std(ddof=1))

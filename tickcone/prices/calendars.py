@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from functools import cache
 from threading import Lock
+from typing import Any
 
 import numpy as np
 
-from tickcone.arrays import Days, Mask, Moments
+from tickcone.arrays import Days, Mask, Moments, NamedArrays
+from tickcone.kept import kept
 
 WEEKDAYS = "24/5"
 EVERY_DAY = "24/7"
@@ -73,17 +75,20 @@ def calendar_named(name: str) -> Calendar:
         nothing = np.empty(0, bool), np.empty(0, "datetime64[m]")
         return Calendar(week, np.datetime64(0, "D"), *nothing, np.timedelta64(hour * 60, "m"))
     with _building:  # pandas' holiday rules keep caches that are not safe across threads.
-        return _exchange_calendar(name)
+        packages = ["exchange_calendars", "pandas", "tzdata"]
+        fields = kept(_exchange_calendar, name, datetime.now(UTC).year, uses=packages)
+    values: dict[str, Any] = {field: array[()] for field, array in fields.items()}
+    return Calendar(**values)
 
 
-def _exchange_calendar(name: str) -> Calendar:
+def _exchange_calendar(name: str, this_year: int) -> NamedArrays:
     import exchange_calendars
     import pandas as pd
 
     # Some calendars refuse dates for which nobody has recorded their holidays.
     bounded = exchange_calendars.get_calendar(name, start="2025-01-06", end="2025-02-06")
     start = max(filter(None, [pd.Timestamp("1985-01-01"), bounded.bound_min()]))
-    horizon = pd.Timestamp(datetime.now(UTC).year + 5, 1, 1)
+    horizon = pd.Timestamp(this_year + 5, 1, 1)
     end = min(filter(None, [horizon, bounded.bound_max()]))
     exchange = exchange_calendars.get_calendar(name, start=start, end=end)
 
@@ -95,10 +100,10 @@ def _exchange_calendar(name: str) -> Calendar:
     recent = sessions[-100:]
     # 1970-01-01 was a Thursday.
     weekdays = np.bincount((recent.astype(np.int64) + 3) % 7, minlength=7) > 5
-    return Calendar(
-        week="".join(str(int(trades)) for trades in weekdays),
-        first=days[0],
-        trades=sessions[nearest] == days,
-        closes=days + after_midnight[nearest],
-        usual_close=after_midnight[-250:].max(),
-    )
+    return {
+        "week": np.array("".join(str(int(trades)) for trades in weekdays)),
+        "first": np.array(days[0]),
+        "trades": sessions[nearest] == days,
+        "closes": days + after_midnight[nearest],
+        "usual_close": np.array(after_midnight[-250:].max()),
+    }

@@ -6,6 +6,7 @@ from datetime import date
 import numpy as np
 
 from tickcone.arrays import Days, Indices, Mask, Vector
+from tickcone.kept import student_975
 
 # With fewer bars the quarter's volatility is too uncertain to judge its slope by.
 MIN_BARS_TO_JUDGE = 10
@@ -88,8 +89,6 @@ def _beats_random_walk(x: Vector, y: Vector, xy: Vector, first: Indices, count: 
     With x centred, Σxy = Σ w(j)·step(j), where w(j) = Σ x(i) over i ≥ j. The part of the steps'
     squared length that lies along w, against the rest, is t² with (steps − 1) degrees of freedom.
     """
-    from scipy.special import stdtrit
-
     steps = np.diff(y, prepend=0.0)
     steps[first] = 0
     # x sums to zero in each quarter, so one running sum serves them all.
@@ -97,5 +96,5 @@ def _beats_random_walk(x: Vector, y: Vector, xy: Vector, first: Indices, count: 
     along = _ratio(xy * xy, np.add.reduceat(weights * weights, first), otherwise=0.0)
     across = np.add.reduceat(steps * steps, first) - along
     freedom = np.maximum(count - 2, 1)
-    beyond: Mask = along * freedom > stdtrit(freedom, 0.975) ** 2 * across
+    beyond: Mask = along * freedom > student_975()[freedom] ** 2 * across
     return beyond
