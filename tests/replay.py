@@ -12,7 +12,7 @@ MOVES = ("outside_band", "dividend", "gap")
 
 def as_traded(adjusted, splits, yields):
     """A frame by date, with the splits (ratios) and dividends (shares of the close) put back in."""
-    frame = adjusted.assign(Dividends=0.0, Split=1.0)
+    frame = adjusted.assign(Dividend=0.0, Split=1.0)
     prices = ["Open", "High", "Low", "Close"]
     for day, share in yields.items():
         frame.loc[frame.index >= day, prices] /= 1 + share
@@ -21,7 +21,7 @@ def as_traded(adjusted, splits, yields):
         frame.loc[frame.index < day, "Volume"] //= ratio
         frame.loc[day, "Split"] = ratio
     for day, share in yields.items():
-        frame.loc[day, "Dividends"] = share * frame.Close[day]
+        frame.loc[day, "Dividend"] = share * frame.Close[day]
     return frame.round(6)
 
 
