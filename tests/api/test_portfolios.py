@@ -6,7 +6,6 @@ import pytest
 
 from app.services.nightly import queue_due_night
 from app.services.portfolios.risk import value_at_risk
-from app.services.portfolios.values import portfolio_change
 from tests.generated import as_csv, random_walk, scaled
 from tests.portfolio.market import bars, noise
 from tests.service import ok, problem
@@ -150,10 +149,7 @@ def test_the_nightly_record_is_the_portfolios_own_and_outlives_it(api):
         api.call(queue_due_night)
         api.settle()
         api.now += timedelta(days=1)
-    risk, change = (
-        api.read("/portfolios/main/risk", days=1),
-        api.call(portfolio_change, "main", ONE.date[-2].item()),
-    )
+    risk, change = api.read("/portfolios/main/risk", days=1), api.read("/portfolios/main")["change"]
     api.delete("/portfolios/main")
 
     record = api.read("/portfolios/main/track-record")
@@ -166,7 +162,7 @@ def test_the_nightly_record_is_the_portfolios_own_and_outlives_it(api):
     newest, first = (one for one in record["forecasts"] if one["horizon"] == 1)
     assert newest["lo80"] == pytest.approx(risk["points"][0]["lo80"])
     assert first["actual"] == pytest.approx(risk["value"])
-    assert change.gain == pytest.approx(first["actual"] - first["last_close"])
+    assert change == pytest.approx(first["actual"] - first["last_close"])
     assert api.read("/track-record")["published"] == 16
     assert api.delete("/portfolios/main?purge=true").status_code == 204
     problem(api.get("/portfolios/main/track-record"), 404)

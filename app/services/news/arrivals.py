@@ -1,9 +1,9 @@
 """When each ticker's bars came, which their dates don't tell."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, timedelta
 
-from sqlalchemy import bindparam, case, delete, exists, func, insert, select
+from sqlalchemy import bindparam, delete, exists, func, insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from app.db.tables import arrivals, awaited, state, tickers
@@ -18,27 +18,34 @@ Stored = tuple[Bars, Sequence[Action]]
 BARS, LATE_BARS = "bars", "late_bars"
 IS_BARS = arrivals.c.kind.in_([BARS, LATE_BARS])
 REMEMBERED = timedelta(days=92)
-_NOTE = insert(arrivals).values(revision=select(state.c.revision + 1).scalar_subquery())
 _IS_LATE = tickers.c.last_error.is_not(None) | exists().where(awaited.c.ticker == tickers.c.ticker)
-_NOTE_BARS = _NOTE.values(
-    kind=select(case((_IS_LATE, LATE_BARS), else_=BARS))
-    .where(tickers.c.ticker == bindparam("symbol"))
-    .scalar_subquery()
-)
+_STANDING = select(
+    tickers.c.ticker, _IS_LATE, select(state.c.revision + 1).scalar_subquery()
+).where(tickers.c.ticker.in_(bindparam("symbols", expanding=True)))
 
 
-async def note_arrival(tx: AsyncConnection, symbol: str, old: Stored, new: Stored) -> None:
+async def note_arrivals(tx: AsyncConnection, changed: Mapping[str, tuple[Stored, Stored]]) -> None:
+    """From each ticker's old and new series."""
+    rows = [
+        {"ticker": symbol, "revision": revision, **row}
+        for symbol, is_late, revision in await tx.execute(_STANDING, {"symbols": list(changed)})
+        for row in _arrived(symbol, *changed[symbol], LATE_BARS if is_late else BARS)
+    ]
+    if rows:
+        await tx.execute(insert(arrivals), rows)
+
+
+def _arrived(symbol: str, old: Stored, new: Stored, kind: str) -> Iterator[dict[str, object]]:
     """Of a new ticker, only the last bar is news."""
     (old_bars, old_actions), (bars, actions) = old, new
     last: date = bars.date[-1].item()
     before: date = (old_bars.date[-1] if len(old_bars) else bars.date[-2:][0]).item()
-    row = {"ticker": symbol, "known_on": last}
     if before < last:
-        await tx.execute(_NOTE_BARS, row | {"symbol": symbol, "date": before})
+        yield {"kind": kind, "date": before, "known_on": last, "text": None}
     for split in new_splits(old_actions, actions) if len(old_bars) else ():
-        if last - REMEMBERED < split.date <= before:  # declared after its day was stored
+        if split.date <= before and last - split.date < REMEMBERED:  # declared after its day
             text = split_news(symbol, split).text
-            await tx.execute(_NOTE, row | {"kind": "split", "date": split.date, "text": text})
+            yield {"kind": "split", "date": split.date, "known_on": last, "text": text}
 
 
 async def prune_arrivals(ctx: Context) -> None:

@@ -2,8 +2,7 @@
 
 import asyncio
 from contextlib import suppress
-from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from app.schemas.portfolios import Excluded, Holding, Portfolio, Portfolios
@@ -14,31 +13,6 @@ from tickcone.errors import NotFound
 from tickcone.portfolio.risk import history_notes
 from tickcone.portfolio.sizing import left_out
 from tickcone.portfolio.valuation import Valuation
-
-
-@dataclass(frozen=True)
-class Change:
-    """What today's holdings have gained since a day's close, in the base currency."""
-
-    currency: str
-    as_of: date | None
-    value: float
-    gain: float
-    share: float | None  # of the value then; None if that was not above zero
-    gains: dict[str, float]  # by holding
-
-
-async def portfolio_value(ctx: Context, name: str) -> Valuation:
-    return (await load_portfolio(ctx, name)).valuation
-
-
-async def portfolio_change(ctx: Context, name: str, since: date) -> Change:
-    valuation = await portfolio_value(ctx, name)
-    gains = await asyncio.to_thread(valuation.gains_since, since)
-    gain = sum(gains.values())
-    then = valuation.value - gain
-    share = gain / then if then > 0 else None
-    return Change(valuation.currency, valuation.as_of, valuation.value, gain, share, gains)
 
 
 async def list_portfolios(ctx: Context) -> Portfolios:

@@ -20,7 +20,7 @@ from app.services.alerts.on_bars import check_alerts
 from app.services.context import Context
 from app.services.forecasting.grading import grade
 from app.services.jobs.queue import enqueue
-from app.services.news.arrivals import note_arrival
+from app.services.news.arrivals import note_arrivals
 from app.services.portfolios.anchors import anchor_holdings
 from app.services.prices.rows import Changes, Written, write_rows
 from app.services.series import (
@@ -119,9 +119,9 @@ async def settle(tx: AsyncConnection, *symbols: str) -> None:
 async def _follow(tx: AsyncConnection, changed: Sequence[Changes]) -> None:
     """All that goes with new series. In their transaction, so no alert is lost or told twice."""
     await write_rows(tx, changed)
+    await note_arrivals(tx, {one.symbol: (one.old, one.new) for one in changed})
     watched = set(await tx.scalars(_WATCHED, {"symbols": [one.symbol for one in changed]}))
     for one in changed:
-        await note_arrival(tx, one.symbol, one.old, one.new)
         if one.symbol in watched:
             if one.first_date:
                 await grade(tx, one.symbol, one.new[0], one.first_date, is_new=not len(one.old[0]))
