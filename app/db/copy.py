@@ -91,6 +91,7 @@ async def _copy(source: URL, target: URL, copied: Progress) -> KeyOrigin:
 async def _prepare(target: URL) -> None:
     """MySQL can't roll back the making of tables, so a mark keeps them from passing for a copy."""
     async with opened(target) as connection:
+        await _refuse_unless_empty(connection)  # before an earlier release's backup is migrated
         if not await connection.run_sync(lambda sync: inspect(sync).has_table(state.name)):
             await connection.run_sync(_MARK.create, checkfirst=True)
             await connection.execute(insert(_MARK))
@@ -98,14 +99,19 @@ async def _prepare(target: URL) -> None:
     await migrate(target, resuming_a_copy=True)
 
 
+async def _refuse_unless_empty(target: AsyncConnection) -> None:
+    present = set(await target.run_sync(lambda sync: inspect(sync).get_table_names()))
+    present -= {state.name, nights.name}  # A server that merely started has written to these.
+    for table in (table for table in metadata.sorted_tables if table.name in present):
+        if await target.scalar(select(func.count()).select_from(table)):
+            raise Conflict(f"The target already holds {table.name}. Copy into an empty database.")
+
+
 async def _copy_tables(
     snapshot: AsyncConnection, tx: AsyncConnection, copied: Progress
 ) -> KeyOrigin:
     await tx.execute(update(state).values(revision=state.c.revision))  # keeps other writers out
-    # A server that merely started has written to these two.
-    for table in (table for table in metadata.sorted_tables if table not in (state, nights)):
-        if await tx.scalar(select(func.count()).select_from(table)):
-            raise Conflict(f"The target already holds {table.name}. Copy into an empty database.")
+    await _refuse_unless_empty(tx)
     own = (await tx.execute(select(state))).one()
     for table in metadata.sorted_tables:
         copied(table.name, await _copy_table(table, snapshot, tx))

@@ -1,9 +1,12 @@
 """Backups exist whole or not at all, files are private, and errors name their cause."""
 
 import asyncio
+import lzma
 import resource
 import signal
+import sqlite3
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -14,6 +17,7 @@ from app.db import copy
 from app.db.engines import parse_url
 from app.db.migrate import migrate
 from app.services.keys import digest, generate_key
+from tests.db.released import SAMPLES
 from tests.generated import as_csv, random_walk
 from tests.mysql_server import PASSWORD
 from tests.processes import BIN, environment, tickcone
@@ -64,6 +68,16 @@ def test_a_failed_copy_into_mysql_passes_for_no_database_and_can_be_repeated(
         asyncio.run(migrate(parse_url(target)))
     copied(sqlite_url, target)
     assert len(start(target, worker=False).closes("ACME")) == 5
+
+
+def test_a_backup_that_is_in_the_way_still_opens_in_the_release_that_made_it(sqlite_url, tmp_path):
+    backup = tmp_path / "backup.db"
+    backup.write_bytes(lzma.decompress((SAMPLES / "0.1.0.db.xz").read_bytes()))
+    asyncio.run(migrate(parse_url(sqlite_url)))
+    with pytest.raises(Conflict, match="already holds"):
+        copied(sqlite_url, f"sqlite:///{backup}")
+    with closing(sqlite3.connect(backup)) as kept:
+        assert kept.execute("SELECT * FROM alembic_version").fetchall() == [("0001",)]
 
 
 def test_a_copy_says_whose_key_it_takes(start, sqlite_url, tmp_path):

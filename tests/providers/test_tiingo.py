@@ -189,6 +189,7 @@ def test_it_stands_in_when_asked_to_and_only_on_the_same_scale(start, yahoo, tii
     api.result("/tickers", {"symbols": list(yahoo.listings)})
     api.settle()
     nearly = replace(BARS, close=BARS.close.round(2))
+    nearly.close[-5] += 0.03
     tiingo.coins["btcusd"] = scaled(COINS, 1.0005)
     tiingo.shares = {
         "ACME": Share(nearly, dividends={"2024-06-27": 0.5}),

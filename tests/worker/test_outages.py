@@ -101,6 +101,18 @@ def test_the_rest_of_a_list_is_added_when_the_provider_is_back(lite, yahoo):
     assert lite.sql("SELECT * FROM awaited") == lite.read("/health")["outages"] == []
 
 
+def test_a_symbol_that_is_removed_while_it_waits_is_not_added(api, yahoo):
+    yahoo.listings.update(dict.fromkeys("ABCD", Listing(BARS[-20:], instrument="ETF")))
+    tick(NIGHT, api)
+    go_out(yahoo)
+    api.job("/tickers", {"symbols": list("ABCD")})
+    assert [api.delete(f"/tickers/{one}").status_code for one in "ABDD"] == [204, 204, 204, 404]
+    assert api.read("/health")["outages"][0]["waiting"] == 1
+    del yahoo.reply
+    tick(NIGHT + HOUR, api)
+    assert [one["ticker"] for one in api.read("/tickers")["tickers"]] == ["C"]
+
+
 def test_a_night_publishes_what_came_before_the_outage(lite, yahoo):
     symbols = track(lite, yahoo, 7)
     requests = go_out(yahoo, after=2)

@@ -5,11 +5,11 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from sqlalchemy import delete, func, insert, select
+from sqlalchemy import delete, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from app.db.database import AnyRow
-from app.db.tables import awaited, removals, tickers
+from app.db.tables import awaited, outages, removals, tickers
 from app.services.context import Context
 from app.services.series import ticker_rows
 from tickcone.prices.deadlines import closed_days_after
@@ -67,3 +67,12 @@ async def replace_awaited(
     removed = set(await tx.scalars(select(removals.c.ticker).where(removals.c.last_job >= job_id)))
     if kept := [vars(row) for row in rows if row.ticker not in removed]:
         await tx.execute(insert(awaited), kept)
+
+
+async def stop_awaiting(tx: AsyncConnection, symbol: str) -> bool:
+    """Whether it was awaited. An outage then has one ticker fewer that waits."""
+    if not (await tx.execute(delete(awaited).filter_by(ticker=symbol))).rowcount:
+        return False
+    left = select(func.count()).where(awaited.c.provider == outages.c.provider)
+    await tx.execute(update(outages).values(waiting=left.scalar_subquery()))
+    return True

@@ -17,6 +17,7 @@ from tickcone.prices.calendars import EVERY_DAY
 from tickcone.prices.reconcile import Overlap, new_splits
 
 _LEAST_SHARED = 3
+_ODD_DAYS = 0.2
 # A coin has no official close. Sources may differ by this share of its usual daily move.
 _COINS_LEEWAY = 0.1
 
@@ -61,4 +62,6 @@ def _is_on_the_same_scale(stored: Series, download: Download) -> bool:
         return False
     old, new = overlap.stored.close, overlap.incoming.close
     leeway = _COINS_LEEWAY * np.abs(np.diff(old)).mean() * (stored.calendar_name == EVERY_DAY)
-    return not (overlap.disagrees & (np.abs(new - old) > leeway)).any()
+    differs = overlap.disagrees & (np.abs(new - old) > leeway)
+    # Vendors differ on the odd day, but the newer bars join on at the last.
+    return not (differs[-1] or differs.mean() > _ODD_DAYS)
