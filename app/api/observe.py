@@ -70,7 +70,8 @@ class Observe:
                 seconds
             )
             # The query is left out: people paste secrets there.
-            log.info(
+            is_a_poll = route == "/activity" and status == 200  # from each open dashboard
+            (log.debug if is_a_poll else log.info)(
                 "Request",
                 method=method,
                 path=scope["path"],

@@ -1,5 +1,6 @@
 """Every error becomes application/problem+json here."""
 
+import json
 from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
@@ -11,9 +12,11 @@ from starlette.exceptions import HTTPException
 from app.db.faults import DatabaseUnusable
 from app.schemas.common import Problem, describe_faults
 from tickcone import errors
+from tickcone.advice import Advice
+from tickcone.prices.remedies import replacing
 
 MEDIA_TYPE = "application/problem+json"
-_STATUS: dict[type[Exception], int] = {
+_STATUS: dict[type[errors.TickconeError], int] = {
     errors.Forbidden: 403,
     errors.NotFound: 404,
     errors.Conflict: 409,
@@ -22,18 +25,25 @@ _STATUS: dict[type[Exception], int] = {
     errors.ProviderError: 502,
     errors.Unavailable: 503,
 }
+_CODES = {status: kind.code for kind, status in _STATUS.items()}
+_CODES |= {401: "key_needed", 405: "bad_method", 408: "too_slow", 500: "internal_error"}
 _REMEDIES = {404: "There is no such call. /docs lists them.", 405: "Use another method; see /docs."}
 
 
 def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
+    return Response(_problem(status, detail).model_dump_json(), status, headers, MEDIA_TYPE)
+
+
+def _problem(status: int, detail: str) -> Problem:
+    advice = detail if isinstance(detail, Advice) else Advice(_CODES.get(status, "failed"), detail)
     # Users' text may hold lone surrogates, which UTF-8 can't carry.
-    detail = detail.encode(errors="replace").decode()
-    body = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail)
-    return Response(body.model_dump_json(), status, headers, MEDIA_TYPE)
+    fields = json.dumps({"detail": advice, **advice.parts()}, ensure_ascii=False)
+    carried = json.loads(fields.encode(errors="replace"))
+    return Problem(title=HTTPStatus(status).phrase, status=status, **carried)
 
 
 def from_error(error: errors.TickconeError) -> Response:
-    status = next(_STATUS[kind] for kind in type(error).__mro__ if kind in _STATUS)
+    status = next(status for kind, status in _STATUS.items() if isinstance(error, kind))
     may_pass = status == 503 and not isinstance(error, DatabaseUnusable)
     return problem(status, str(error), {"Retry-After": "5"} if may_pass else None)
 
@@ -73,7 +83,11 @@ _EXAMPLES = {
     401: "Send the API key as `Authorization: Bearer KEY`.",
     403: "The read key only reads. Use the full key.",
     404: "ACME is not tracked. Refresh it or import its prices first.",
-    409: "ACME closed at 80 on 2024-06-07, but the file says 800. Use replace=true to overwrite.",
+    409: Advice(
+        "prices_differ",
+        "ACME closed at 80 on 2024-06-07, but the file says 800.",
+        replacing("replace the stored prices"),
+    ),
     413: "The body is over 64 MiB. Split it.",
     422: "days: Input should be less than or equal to 365.",
     502: "The provider is limiting requests (429). Try later.",
@@ -85,7 +99,7 @@ def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
     """These error answers, for a route's `responses`."""
 
     def content(status: int) -> dict[str, Any]:
-        example = Problem(title=HTTPStatus(status).phrase, status=status, detail=_EXAMPLES[status])
+        example = _problem(status, _EXAMPLES[status])
         return {"schema": {"$ref": "#/components/schemas/Problem"}, "example": example.model_dump()}
 
     return {

@@ -10,6 +10,7 @@ import typer
 
 from app.cli.base import Invocation
 from app.cli.holding import hold
+from tickcone.advice import Remedy, joined
 from tickcone.errors import BadInput, Conflict, TickconeError
 from tickcone.files.paths import SUFFIXES, price_files, read_bytes
 
@@ -54,8 +55,9 @@ async def _fetch_report_dates(ctx: "Context", added: "RefreshReport") -> None:
         fetched = ReportRefresh.model_validate((await finished(ctx, job, "Report dates")).result)
         errors = {one.ticker: one.error for one in fetched.tickers if one.error}
         for one in (one for one in added.tickers if one.ticker in errors):
+            again = Remedy("ask for them again", call="POST /reports/refresh")
             one.notes.append(
-                f"No report dates came. {errors[one.ticker]} POST /reports/refresh asks again."
+                joined("No report dates came.", errors[one.ticker], again, code="no_report_dates")
             )
 
 

@@ -7,6 +7,7 @@ from app.operations.table import OPERATIONS
 from app.operations.wording import with_calls_as
 
 _COMMANDS = {one.route: f"`tickcone {one.command}`" for one in OPERATIONS if one.command}
+_COMMANDS["POST /tickers/{sym}/prices"] = "--ticker"
 _OPTION = re.compile(r"(?P<joined>&)?\b(?P<name>[a-z_]+)=(?P<value>true\b|false\b|-?\w)?")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 

@@ -23,6 +23,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects import mysql
 
+from tickcone.advice import Advice
 from tickcone.prices.symbols import MAX_LENGTH
 
 metadata = MetaData()
@@ -53,6 +54,26 @@ class Json(TypeDecorator[Any]):
 
     def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
         return value and orjson.loads(value)
+
+
+class Failure(TypeDecorator[str]):
+    """An error's text, cut short. `Advice` is kept as its parts, in JSON after a mark."""
+
+    impl = Text
+    cache_ok = True
+    _MARK, _LONGEST, _MOST_REMEDIES = "\x1e", 4000, 20
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        if not isinstance(value, Advice):
+            return value and value.lstrip(self._MARK)[: self._LONGEST]
+        cut = Advice(
+            value.code, value.cause[: self._LONGEST], *value.remedies[: self._MOST_REMEDIES]
+        )
+        return self._MARK + orjson.dumps(cut.parts()).decode()
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> str | None:
+        is_advice = value and value.startswith(self._MARK)
+        return Advice.from_parts(orjson.loads(value[1:])) if value and is_advice else value
 
 
 def _table(name: str, *parts: Any, **options: Any) -> Table:
@@ -97,7 +118,7 @@ tickers = _table(
     _required("last_date", Date),
     _required("last_close", Double),
     Column("previous_close", Double),
-    Column("last_error", Text),
+    Column("last_error", Failure),
     _required("version", BigInteger),
     Column("next_report", Json),  # as of `last_date`, so that the watchlist loads no series
     # What its provider says; null until one has. `zone` is the exchange's.
@@ -197,7 +218,7 @@ jobs = _table(
     _required("request_digest", String(64)),
     _required("state", String(16)),
     _required("progress", Double),
-    Column("error", Text),
+    Column("error", Failure),
     Column("result", Json),
     _required("attempts", Integer),
     # Queued: not to start before then. Running: the lease, after which its worker counts as dead.

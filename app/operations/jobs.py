@@ -34,4 +34,14 @@ OPERATIONS = [
         errors=(404, 409, 413),
         command="cancel",
     ),
+    Operation(
+        "get_activity",
+        "GET /activity",
+        "See whether data has changed, and which jobs are under way",
+        service="app.services.jobs.activity:activity",
+        request="app.schemas.activity:ActivityQuery",
+        report="app.schemas.activity:Activity",
+        kind=Kind.PLAIN,
+        command="activity",
+    ),
 ]

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from datetime import date
 from typing import Self
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import Field, model_validator
 
+from app.schemas.advice import Advised, Said
 from app.schemas.common import Report, Table, WatchlistQuery, tabulate
 from tickcone.errors import BadInput
 from tickcone.news.wording import Kind
@@ -35,11 +36,11 @@ class BriefingQuery(WatchlistQuery):
         return self
 
 
-class Item(BaseModel):
+class Item(Advised):
     ticker: str | None = Field(description="Null if it is about a portfolio, or all tickers")
     kind: Kind
     date: date
-    text: str
+    text: Said
     portfolio: str | None = None
 
 

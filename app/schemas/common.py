@@ -7,6 +7,7 @@ from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from app.schemas.advice import RemedyParts
 from app.schemas.portfolio_names import parse_name
 from tickcone import limits
 from tickcone.errors import BadInput, TooLarge
@@ -136,6 +137,9 @@ class Problem(BaseModel):
     title: str
     status: int
     detail: str = Field(description="The cause and the remedy")
+    code: str = Field(description="The kind of problem, for programs")
+    cause: str = Field(description="`detail` less its remedies")
+    remedies: list[RemedyParts]
 
 
 def describe_faults(faults: Sequence[Mapping[str, Any]]) -> str:

@@ -7,6 +7,7 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, BeforeValidator, Field, model_validator
 
+from app.schemas.advice import Advised, Said
 from app.schemas.common import Query, Report, Table, WatchlistQuery, split_commas
 from app.schemas.model_names import AUTO, ModelChoice, ModelName, RuleName
 from app.schemas.reports import ReportDate
@@ -100,7 +101,7 @@ class Evidence(Scores):
     summary: str
 
 
-class Basis(Report):
+class Basis(Report, Advised):
     """What a forecast starts from, and what its reader should know."""
 
     ticker: str
@@ -110,11 +111,11 @@ class Basis(Report):
     stale: bool
     model: ModelName = Field(description="What produced these numbers")
     model_id: int | None
-    note: str | None = Field(
+    note: Said | None = Field(
         description="Why `auto` did not serve the LSTM, and any recent days without a trade"
     )
     next_report: ReportDate | None = Field(description="Null where no report dates are known")
-    report_note: str = Field(description="Whether and how these numbers allow for reports")
+    report_note: Said = Field(description="Whether and how these numbers allow for reports")
     evidence: Evidence
 
     def remarks(self) -> Iterable[str]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import Field
 
+from app.schemas.advice import Advised, Said
 from app.schemas.common import Report, Table, WatchlistQuery
 from app.schemas.model_names import ON_DEMAND
 
@@ -27,13 +28,13 @@ JobState = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 UNFINISHED = ("queued", "running")
 
 
-class Job(Report):
+class Job(Report, Advised):
     id: int
     kind: JobKind
     ticker: str | None
     state: JobState
     progress: float = Field(description="From 0 to 1")
-    error: str | None
+    error: Said | None
     result: dict[str, Any] | None
     attempts: int
     created_at: datetime

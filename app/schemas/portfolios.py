@@ -6,6 +6,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
 
+from app.schemas.advice import Advised, Said
 from app.schemas.common import Body, Query, Report, Symbol, Table, tabulate
 from app.schemas.terminal import PERCENT, amount, left_out
 from tickcone.files.holdings.results import check_holding_count
@@ -80,14 +81,14 @@ class Excluded(BaseModel):
         return f"{self.ticker}{share}: {self.reason}"
 
 
-class Valued(Report):
+class Valued(Report, Advised):
     name: str
     currency: str
     as_of: date | None = Field(description="The day of the newest price")
     value: float = Field(description="Of all that can be valued, with the cash")
     stale: bool = Field(description="Whether even the newest price is out of date")
     excluded: list[Excluded]
-    notes: list[str]
+    notes: list[Said]
 
     def remarks(self) -> Iterable[str]:
         when = f" on {self.as_of}{', which is out of date' * self.stale}" if self.as_of else ""

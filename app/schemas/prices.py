@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, Field
 from typing_extensions import TypedDict
 
+from app.schemas.advice import Advised, Said
 from app.schemas.common import PeriodQuery, Query, Report, Table, WatchlistQuery, tabulate
 from app.schemas.pages import BulkPage
 from app.schemas.terminal import about, left_out
@@ -123,12 +124,12 @@ class ImportOptions(Query):
     )
 
 
-class Imported(Report):
+class Imported(Report, Advised):
     ticker: str
     inserted: int
     updated: int
     skipped: list[SkippedLine]
-    notes: list[str] = Field(description="Adjustments made to the file's or the stored prices")
+    notes: list[Said] = Field(description="Adjustments made to the file's or the stored prices")
 
     def table(self) -> Table:
         return ImportReport(tickers=[self], skipped=[]).table()

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BeforeValidator, Field
 from typing_extensions import TypedDict
 
+from app.schemas.advice import Advised, Said
 from app.schemas.common import PeriodQuery, Report, Table, split_commas
 from app.schemas.terminal import RATIO, about
 from tickcone import limits
@@ -42,7 +43,7 @@ class FittedPoint(TypedDict):
     fitted: float
 
 
-class RegressionReport(Report):
+class RegressionReport(Report, Advised):
     ticker: str
     currency: str | None
     method: Literal["exact", "gradient"]
@@ -56,7 +57,7 @@ class RegressionReport(Report):
     loss: list[float] = Field(description="Half the MSE after each iteration; empty if exact")
     learning_rate: float | None
     converged: bool = Field(description="Whether R² is within 1e-9 of the exact method's")
-    summary: str
+    summary: Said
     fitted: list[FittedPoint]
     chosen_table: RegressionTable = Field("coefficients", exclude=True)
 

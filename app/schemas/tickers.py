@@ -5,21 +5,24 @@ from datetime import date
 from operator import attrgetter
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
+from app.schemas.advice import Advised, Said
 from app.schemas.common import Body, Query, Report, Symbols, Table
 from app.schemas.outages import ProviderOutage
 from app.schemas.reports import ReportDate
 from app.schemas.terminal import PERCENT, about, left_out
+from tickcone.advice import joined
 
 # A provider's name, or one of the two below. It says where the bars came from; whether a ticker
 # counts as simulated is decided by `is_simulated` alone.
 Source = str
 FROM_FILE = "file"
 FROM_EQUATION = "simulated"
+_ERRORS_NAMED = 10
 
 
-class Ticker(Report):
+class Ticker(Report, Advised):
     ticker: str
     name: str | None
     currency: str | None = Field(
@@ -33,7 +36,7 @@ class Ticker(Report):
     last_close: float
     change: float | None = Field(description="The return of the last bar")
     stale: bool = Field(description="A trading day that closed over a day ago has no bar")
-    last_error: str | None = Field(description="What went wrong in the latest refresh")
+    last_error: Said | None = Field(description="What went wrong in the latest refresh")
     provider: str | None = Field(description="The title of the provider that refreshes it")
     simulated: bool = Field(
         description="Its symbol starts with `SIM-`: it is kept apart from real ones"
@@ -78,17 +81,17 @@ class Watchlist(Report):
             yield "A report with ? is an estimate."
 
 
-class SkippedTicker(BaseModel):
+class SkippedTicker(Advised):
     ticker: str
-    reason: str
+    reason: Said
 
     def __str__(self) -> str:
         return f"{self.ticker}: {self.reason}"
 
 
-class SkippedLine(BaseModel):
+class SkippedLine(Advised):
     line: int
-    reason: str
+    reason: Said
 
     def __str__(self) -> str:
         return f"line {self.line}: {self.reason}"
@@ -110,23 +113,23 @@ class RefreshQuery(Query):
     )
 
 
-class HeldBar(BaseModel):
+class HeldBar(Advised):
     date: date
-    reason: str
+    reason: Said
 
     def __str__(self) -> str:
         return f"{self.date}: {self.reason}"
 
 
-class RefreshOutcome(BaseModel):
+class RefreshOutcome(Advised):
     ticker: str
     state: Literal["succeeded", "failed", "skipped"] = "succeeded"
-    error: str | None = None
+    error: Said | None = None
     inserted: int = 0
     updated: int = 0
     reloaded: bool = Field(False, description="The stored history was downloaded anew")
     held: list[HeldBar] = []
-    notes: list[str] = []
+    notes: list[Said] = []
 
 
 class RefreshReport(Report):
@@ -159,7 +162,7 @@ class RefreshReport(Report):
         """None unless there were downloads to make, and none of them worked."""
         if any(one.state == "succeeded" for one in self.tickers):
             return None
-        if self.outages:
-            return " ".join(outage.text for outage in self.outages)
-        is_total = all(one.state == "failed" for one in self.tickers)
-        return self.tickers[0].error if self.tickers and is_total else None
+        if not (self.outages or (self.tickers and all(one.error for one in self.tickers))):
+            return None
+        errors = list(dict.fromkeys(one.error for one in self.tickers if one.error))
+        return joined(*(outage.text for outage in self.outages), *errors[:_ERRORS_NAMED])

@@ -18,12 +18,13 @@ from app.schemas.tickers import SkippedTicker
 from app.services.context import Context
 from app.services.series import Series, each_series, load_series, ticker_rows
 from tickcone import limits
+from tickcone.advice import Advice, Remedy
 from tickcone.arrays import Days, Vector
 from tickcone.errors import TooLarge
 from tickcone.prices.symbols import is_simulated
 from tickcone.stats.columns import complete_rows
 from tickcone.stats.panel import Panel
-from tickcone.stats.pca import Components, principal_components
+from tickcone.stats.pca import Components, principal_components, too_many_components
 from tickcone.stats.readings import reading_of
 from tickcone.stats.weights import explain, fractions_of
 from tickcone.stats.window import Frequency, Window, frequency_for
@@ -55,7 +56,7 @@ async def watchlist_pca(ctx: Context, request: WatchlistPcaQuery) -> WatchlistPc
 def _window(rows: Sequence[AnyRow], request: WatchlistPcaQuery) -> Window:
     simulated = {}
     if not request.tickers and not all(is_simulated(row.ticker) for row in rows):
-        reason = "It is simulated. Name it in tickers= to include it."
+        reason = Advice("simulated", "It is simulated.", Remedy("name it", {"tickers": None}))
         simulated = {row.ticker: reason for row in rows if is_simulated(row.ticker)}
     window = Window.over([r for r in rows if r.ticker not in simulated], request.start, request.end)
     return replace(window, left_out=simulated | window.left_out)
@@ -74,10 +75,11 @@ def _of_watchlist(
     names = panel.names
     each = len(names) + len(panel.dates)
     if min(request.components or 0, len(names)) * each > limits.PCA_NUMBERS:
-        raise TooLarge(
-            f"An answer holds at most {limits.PCA_NUMBERS:,} loadings and scores. Ask for at most "
-            f"components={limits.PCA_NUMBERS // each}, or a shorter period."
+        cause = (
+            f"An answer holds at most {limits.PCA_NUMBERS:,} loadings and scores, so it needs a "
+            "shorter period or fewer components."
         )
+        raise TooLarge(too_many_components(cause, limits.PCA_NUMBERS // each))
     pca, volatility, shares = explain(panel, request.components, portfolio)
     return WatchlistPca(
         frequency=frequency,

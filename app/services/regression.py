@@ -5,6 +5,7 @@ import asyncio
 from app.schemas.regression import RegressionQuery, RegressionReport
 from app.services.context import Context
 from app.services.series import Series, load_series
+from tickcone.advice import Advice, Remedy
 from tickcone.stats.columns import complete_rows
 from tickcone.stats.descent import DescentOptions
 from tickcone.stats.regression import Regression, regress
@@ -47,10 +48,14 @@ def _report(series: Series, request: RegressionQuery) -> RegressionReport:
 
 def _summary(fit: Regression) -> str:
     if fit.descent and not fit.descent.converged:
-        return (
+        return Advice(
+            "not_converged",
             f"Gradient descent has not converged: its R² is {fit.descent.r2_shortfall:.2g} below "
-            "the best, so these coefficients are not final. Use more iterations, scale=zscore, "
-            "`components` or method=exact."
+            "the best, so these coefficients are not final.",
+            Remedy("fit it exactly", {"method": "exact"}),
+            Remedy("allow more steps", {"iterations": None}),
+            Remedy("fit on fewer components", {"components": None}),
+            Remedy("standardise the columns", {"scale": "zscore"}),
         )
     return (
         f"The fit accounts for {fit.r2:.1%} of the close's variation on these same days. "

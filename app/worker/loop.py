@@ -23,6 +23,7 @@ from app.services.nightly import run_night
 from app.services.prices.lists import run_add, run_refresh
 from app.services.reports.fetching import run_reports
 from app.worker.telling import telling
+from tickcone.advice import Advice
 from tickcone.errors import TickconeError
 
 log = structlog.get_logger()
@@ -127,7 +128,8 @@ async def _work(ctx: Context, attempt: Attempt) -> None:
             await attempt.fail(ctx, str(error))
         except Exception:
             log.exception("Job crashed")
-            await attempt.fail(ctx, "An unexpected error ended this job. See the worker's log.")
+            cause = "An unexpected error ended this job. See the worker's log."
+            await attempt.fail(ctx, Advice("internal_error", cause))
 
 
 async def _outlast_outage(ctx: Context) -> bool:

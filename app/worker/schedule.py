@@ -23,19 +23,25 @@ async def keeping_schedule(ctx: Context) -> AsyncIterator[None]:
 
     async def tick() -> None:
         with suppress(DatabaseAway):  # The next tick tries again.
-            await report_in(ctx)
             await queue_due_night(ctx)
             await queue_catching_up(ctx)
+
+    async def show_life() -> None:
+        """Apart from the tick, which can wait long for its turn to write."""
+        with suppress(DatabaseAway):
+            await report_in(ctx)
 
     async def tidy() -> None:
         with suppress(DatabaseAway):
             await clear_after_crashes(ctx)
 
+    await show_life()
     await tick()
     scheduler = AsyncIOScheduler(timezone=UTC)
-    scheduler.add_job(
-        tick, "interval", seconds=REPORT_IN_SECONDS, coalesce=True, misfire_grace_time=None
-    )
+    for task in (show_life, tick):
+        scheduler.add_job(
+            task, "interval", seconds=REPORT_IN_SECONDS, coalesce=True, misfire_grace_time=None
+        )
     scheduler.add_job(
         tidy, "interval", minutes=1, next_run_time=datetime.now(UTC), misfire_grace_time=None
     )

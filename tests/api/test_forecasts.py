@@ -67,7 +67,7 @@ def test_too_little_history_is_skipped_with_the_reason(lite):
     lite.upload("TINY", random_walk(20))
     lite.upload("SHORT", random_walk(62))
     report = lite.read("/forecast")
-    assert "20 bars" in report["skipped"][0]["reason"]
+    assert "20 days of prices" in report["skipped"][0]["reason"]
     (short,) = report["forecasts"]
     assert short["model"] == "ewma"
     assert "could not be trained" in short["note"]

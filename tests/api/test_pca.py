@@ -107,7 +107,7 @@ def test_impossible_requests_name_their_cause(start, monkeypatch):
     }.items():
         assert cause in problem(api.get(f"/pca?{query}"), 422), query
     monkeypatch.setattr(limits, "PCA_NUMBERS", 300)
-    assert "at most components=2" in problem(api.get("/pca?components=3"), 413)
+    assert "components=2" in problem(api.get("/pca?components=3"), 413)
     monkeypatch.setattr(limits, "PCA_VARIABLES", 3)
     assert "at most 3 tickers" in problem(api.get("/pca"), 413)
 

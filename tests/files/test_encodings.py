@@ -38,7 +38,7 @@ def test_an_encoding_that_does_not_fit_is_refused():
 
 @pytest.mark.parametrize("name", ["klingon", "hex", "rot13", "punycode", "undefined", "\0"])
 def test_an_unknown_encoding_is_refused(name):
-    with pytest.raises(BadInput, match=r"encoding=.* is unknown"):
+    with pytest.raises(BadInput, match=r"encoding .* is unknown"):
         read(RUSSIAN, encoding=name)
 
 

@@ -76,6 +76,48 @@ def test_what_cannot_be_used_is_skipped_with_its_line_and_reason():
     assert "'EURONEXT'" in found.skipped[1].reason
 
 
+@pytest.mark.parametrize(
+    ("typed", "symbols", "explained"),
+    [
+        ("IBM Jpm XOM WMT PFE", "IBM JPM XOM WMT PFE", []),
+        ("PLTR TSLA, GE", "PLTR TSLA GE", []),
+        ("PLTR TSLA, GE\nibm xom, F", "PLTR TSLA GE IBM XOM F", []),
+        ("IBM Jpm XOM\nWMT Pfe KO", "IBM JPM XOM WMT PFE KO", []),
+        ("IBM, Tesla", "IBM TESLA", []),
+        ("Tesla IBM", "TESLA IBM", []),
+        ("IBM Berkshire Hathaway KO 7203", "IBM KO", ["'Berkshire Hathaway'", "'7203'"]),
+        ("KO, Siemens AG, Nestlé", "KO", ["'Siemens AG'", "'Nestlé'"]),
+        ("AAPL Apple Inc.", "AAPL", ["'Apple Inc.'"]),
+        ("IBM, Tesla\nXOM, Nvidia", "IBM XOM", ["'Tesla', 'Nvidia'"]),
+        ("KO\nWatchlist\nF", "F", ["'KO'"]),
+    ],
+)
+def test_every_typed_word_is_a_symbol_or_is_explained(typed, symbols, explained):
+    found = read(typed)
+
+    assert found.symbols == symbols.split()
+    assert len(found.unused()) == len(explained)
+    assert all(text in one.reason for text, one in zip(explained, found.unused(), strict=True))
+
+
+_WORDS = ["IBM", "Jpm", "xom", "Tesla", "BRK-B", "Nestlé", "Motors", "INC", "12", "NVIDIA"]
+
+
+@given(
+    st.lists(st.sampled_from(_WORDS), min_size=1, unique=True),
+    st.lists(st.sampled_from([" ", ", ", "\n", ";", "\t", " - "]), min_size=10, max_size=10),
+)
+def test_no_word_is_dropped_in_silence(words, separators):
+    try:
+        found = read("".join(map("".join, zip(words, separators, strict=False))))
+        told = " ".join([*found.symbols, *(one.reason for one in found.unused())])
+    except BadInput as refusal:
+        told = str(refusal)
+
+    told = told.replace("BRK-B, ^GSPC", "")  # a message's own example
+    assert [word for word in words if word.upper() not in told.upper()] == []
+
+
 def test_a_workbook_can_be_a_list():
     assert read_ticker_list(workbook(List=[["Symbol", "Shares"], ["KO", 3]])).symbols == ["KO"]
 

@@ -72,9 +72,9 @@ def test_a_ticker_s_forecast_is_the_same_alone_as_among_those_of_the_fit(model):
 
 def test_a_short_ticker_is_left_out_with_a_warning_and_refused_alone(model):
     short = frame_of(random_walk(30), "NEW")
-    with pytest.warns(tickcone.TickconeWarning, match="NEW has 30 bars"):
+    with pytest.warns(tickcone.TickconeWarning, match="NEW has 30 days"):
         assert len(model.forecast(pd.concat([KO, short]))) == 10
-    with pytest.raises(tickcone.BadInput, match="NEW has 30 bars"):
+    with pytest.raises(tickcone.BadInput, match="NEW has 30 days"):
         model.forecast(short)
 
 

@@ -52,7 +52,7 @@ def test_risk_shares_are_the_portfolios_squared_correlations_with_the_scores():
     ("data", "count", "message"),
     [
         ([[1, 2], [2, 1]], 1, "at least 3 rows"),
-        ([[1, 2], [2, 1], [4, 4]], 3, "at most components=2"),
+        ([[1, 2], [2, 1], [4, 4]], 3, "components=2"),
         ([[1, 0.1], [2, 0.1], [4, 0.1]], 1, "b is constant"),
     ],
 )

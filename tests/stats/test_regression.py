@@ -88,7 +88,7 @@ def test_regression_on_components_matches_scikit_learn():
         (sample(2) * [1, 0, 1], {}, "b is constant"),
         (sample(2) * [1, 1, 0], {}, "c is constant"),
         (sample(2)[:, [0, 1, 0, 2]], {}, "c is collinear with a, b"),
-        (sample(2)[:, [0, 1, 0, 2]], {"components": 3}, "at most components=2"),
+        (sample(2)[:, [0, 1, 0, 2]], {"components": 3}, "components=2"),
         (sample(1), {"descent": DescentOptions(1, 2.0)}, "diverges .* rate below 1"),
     ],
 )

@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from tickcone.advice import Advice, Remedy, joined
 from tickcone.arrays import Days, Mask
 from tickcone.errors import BadInput
 from tickcone.models.history import History
@@ -45,10 +46,11 @@ def folds_for(tickers: Sequence[Extent], start: date, refit: Refit) -> list[Fold
     """From `start` to the newest bar."""
     first, last = min(one.first_date for one in tickers), max(one.last_date for one in tickers)
     if not first < start < last:
-        raise BadInput(
-            f"start must lie inside the history, {first} to {last}: the model trains on the bars "
-            "before it and is tested on those after."
+        cause = (
+            f"The test must begin inside the history, {first} to {last}: the model trains on the "
+            "days before, and is tested on those after."
         )
+        raise BadInput(Advice("bad_start", cause, Remedy("choose another day", {"start": None})))
     return folds(np.datetime64(start), np.datetime64(last), refit)
 
 
@@ -66,4 +68,6 @@ def first_fitted(fits: Sequence[Fit]) -> Fold:
     for fold, model in fits:
         if isinstance(model, Forecaster):
             return fold
-    raise BadInput(f"Too little comes before start; choose a later one. {fits[-1][1]}")
+    later = Remedy("choose a later day", {"start": None})
+    cause = "Too little comes before the test's first day."
+    raise BadInput(joined(cause, str(fits[-1][1]), later, code="bad_start"))

@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from tickcone.advice import Advice
 from tickcone.arrays import Vector
 from tickcone.errors import BadInput
 from tickcone.files.column import Column
+from tickcone.files.remedies import DATE_ORDERS
 from tickcone.files.results import DateOrder
 
 _LONG_WEEKEND = 5
@@ -22,10 +24,11 @@ def choose_reading(column: Column, readings: dict[DateOrder, Vector]) -> Vector:
     for rival in rivals:
         differing = np.flatnonzero(np.isfinite(days) & (days != readings[rival]))
         if len(differing) and not _clearly_closer(days, readings[rival]):
-            raise BadInput(
+            cause = (
                 f"The order of day, month and year in {column.quote(differing[0])} can't be told "
-                f"from the file. Say which it is with date_order={best} or date_order={rival}."
+                "from the file."
             )
+            raise BadInput(Advice("unclear_dates", cause, DATE_ORDERS[best], DATE_ORDERS[rival]))
     return days
 
 
@@ -51,8 +54,9 @@ def _refuse_mixture(column: Column, days: Vector, swapped: Vector) -> None:
     strays = np.flatnonzero(np.isnan(days) & np.isfinite(swapped))
     proofs = np.flatnonzero(np.isfinite(days) & np.isnan(swapped))
     if len(strays) > 1 and len(proofs):
-        raise BadInput(
+        cause = (
             f"The file mixes day-first and month-first dates: {column.quote(proofs[0])}, and "
-            f"{column.quote(strays[0])}. Export it again with one date format, or give date_order "
-            "to skip the rows that don't fit."
+            f"{column.quote(strays[0])}. Export it again with one date format, or choose an order, "
+            "which skips the rows that don't fit."
         )
+        raise BadInput(Advice("unclear_dates", cause, DATE_ORDERS["dmy"], DATE_ORDERS["mdy"]))

@@ -12,7 +12,7 @@ from tickcone.files.headings import read_heading, role_of
 from tickcone.files.numbers import evident_decimal, is_number
 from tickcone.files.results import Decimal
 from tickcone.files.table import SEPARATORS, split_rows
-from tickcone.files.text import HEAD_LINES, encoding_advice
+from tickcone.files.text import HEAD_LINES, refusal_quoting
 
 _HEADER_ROWS = 3  # pandas writes the fields, the tickers and the index's name
 _SAMPLE_ROWS = 60
@@ -52,10 +52,10 @@ def find_header(lines: list[str]) -> Header:
             f"The file starts with {first[:60]!r}, so it is a web page, XML or JSON, but it "
             "holds no table of prices. Download them again, as CSV if you can."
         )
-    raise BadInput(
+    raise refusal_quoting(
+        first[:60],
         f"No row with a date and a price was found; the file starts with {first[:60]!r}. "
-        "A price file needs a column of dates and one of closes, as in 'Date,Close'."
-        + encoding_advice(first[:60])
+        "A price file needs a column of dates and one of closes, as in 'Date,Close'.",
     )
 
 

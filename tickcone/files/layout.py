@@ -10,7 +10,7 @@ from tickcone.files.headings import NUMBERS, PRICES, read_heading, role_of, spli
 from tickcone.files.lookalikes import fit_their_roles, refuse_returns
 from tickcone.files.numbers import is_number
 from tickcone.files.results import Options
-from tickcone.files.text import encoding_advice
+from tickcone.files.text import refusal_quoting
 from tickcone.files.unlabelled import infer_places
 from tickcone.prices.symbols import symbol_or_none
 
@@ -125,9 +125,10 @@ def _by_fields(header: Header, fields: Row, options: Options) -> Layout:
         agrees = all(places.get(role) == inferred.get(role) for role in places.keys() & PRICES)
         if inferred and agrees and {"high", "low"} <= places.keys() and "open" not in places:
             return Layout(fields, {None: inferred | places}, _explained(inferred))
-        raise BadInput(
-            f"None of the columns {_listed(fields)} is the closing price. Head that column 'Close'."
-            + encoding_advice(_listed(fields))
+        raise refusal_quoting(
+            _listed(fields),
+            f"None of the columns {_listed(fields)} is the closing price. Head that column "
+            "'Close'.",
         )
     if places.get("name") in _numeric(header):  # row numbers, or a vendor's own code
         del places["name"]
@@ -212,10 +213,10 @@ def _by_values(header: Header, labels: Row, options: Options) -> Layout:
     places = infer_places(header, numeric, options, strict)
     if not places:
         found = f"No heading of {_listed(labels)} is known" if labels else "The file has no header"
-        raise BadInput(
+        raise refusal_quoting(
+            _listed(labels),
             f"{found}, and the numbers don't show which column is the close. Put a header such as "
-            "'Date,Open,High,Low,Close,Volume' on top, or a ticker above each column of closes."
-            + encoding_advice(_listed(labels))
+            "'Date,Open,High,Low,Close,Volume' on top, or a ticker above each column of closes.",
         )
     notes = _explained(places)
     for place, cell in enumerate(header.sample[0][: numeric[0]]):

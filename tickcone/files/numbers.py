@@ -10,6 +10,7 @@ import numpy as np
 from tickcone.arrays import Indices, Mask, Vector
 from tickcone.errors import BadInput
 from tickcone.files.column import Column, shape_of
+from tickcone.files.remedies import unclear_decimal
 from tickcone.files.results import Decimal
 from tickcone.prices import currencies
 
@@ -158,10 +159,8 @@ def _settle(column: Column, groups: list[_Group], whole: bool) -> Decimal:
     if len(plain):
         size = abs(_values(column, doubtful[:1], fraction)[rows[0]])
         return thousands if np.sort(plain)[len(plain) // 2] / 1000**0.5 > size else fraction
-    raise BadInput(
-        f"{column.quote(rows[0])} may have a decimal mark or a thousands mark, and nothing in the "
-        "file tells which. Say which mark is the decimal one with decimal=point or decimal=comma."
-    )
+    cause = f"{column.quote(rows[0])} may have a decimal mark or a thousands mark"
+    raise BadInput(unclear_decimal(f"{cause}, and nothing in the file tells which."))
 
 
 def _values(column: Column, groups: list[_Group], decimal: Decimal) -> Vector:

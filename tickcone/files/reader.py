@@ -6,14 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tickcone.advice import joined
 from tickcone.errors import BadInput
 from tickcone.files.header import Header, find_header
 from tickcone.files.headings import role_of
 from tickcone.files.layout import Layout, check_ticker_count, find_layout
+from tickcone.files.remedies import NAME_ENCODING
 from tickcone.files.results import DateOrder, Decimal, FileSeries, Options, PriceFile, Skipped
 from tickcone.files.series import build_series
 from tickcone.files.sheet import SheetReader
-from tickcone.files.text import NAME_ENCODING, Sheet, check_encoding, read_sheets
+from tickcone.files.text import Sheet, check_encoding, read_sheets
 from tickcone.files.trading_days import parse_zone, refuse_sparse
 from tickcone.prices.symbols import symbol_or_none
 
@@ -44,11 +46,11 @@ def read_price_file(
     try:
         file = _read_book(sheets, options)
     except BadInput as refusal:
-        if is_garbled and NAME_ENCODING not in str(refusal):
-            raise BadInput(f"{refusal}{NAME_ENCODING}") from None
+        if is_garbled and NAME_ENCODING.cause not in str(refusal):
+            raise BadInput(joined(str(refusal), NAME_ENCODING)) from None
         raise
     for one in file.series if is_garbled else []:
-        one.notes.append(f"Some headings were not understood.{NAME_ENCODING}")
+        one.notes.append(joined("Some headings were not understood.", NAME_ENCODING))
     if symbol is not None:
         file = _pick(file, symbol)
     series = [one for one in file.series if len(one.bars)]

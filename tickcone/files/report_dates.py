@@ -9,15 +9,17 @@ from unicodedata import normalize
 import numpy as np
 
 from tickcone import limits
+from tickcone.advice import Advice
 from tickcone.arrays import Vector
 from tickcone.errors import BadInput, TooLarge
 from tickcone.files.column import Column
 from tickcone.files.date_order import ENOUGH_GAPS, day_gaps
 from tickcone.files.dates import DAY, is_date, read_stamps
 from tickcone.files.headings import role_of
+from tickcone.files.remedies import DATE_ORDERS, NAME_ENCODING
 from tickcone.files.results import DateOrder, Skipped
 from tickcone.files.table import SEPARATORS, read_table, split_rows
-from tickcone.files.text import HEAD_LINES, NAME_ENCODING, check_encoding, read_sheets
+from tickcone.files.text import HEAD_LINES, check_encoding, read_sheets
 from tickcone.prices.reports import Report, Timing
 from tickcone.prices.symbols import parse_symbol
 
@@ -148,9 +150,8 @@ def _days(column: Column, order: DateOrder | None) -> Vector:
         day_first, month_first = (read_stamps(column, one).clock for one in ("dmy", "mdy"))
         differs = np.abs(day_first - month_first) > 0
         if differs.any() and (np.isnan(day_first) == np.isnan(month_first)).all():
-            raise BadInput(
-                f"The order of day and month in {column.quote(int(differs.argmax()))} can't be "
-                "told from the file. Say which it is with date_order=dmy or date_order=mdy."
-            )
+            date = column.quote(int(differs.argmax()))
+            cause = f"The order of day and month in {date} can't be told from the file."
+            raise BadInput(Advice("unclear_dates", cause, DATE_ORDERS["dmy"], DATE_ORDERS["mdy"]))
     days: Vector = read_stamps(column, order).clock // DAY
     return days

@@ -8,14 +8,15 @@ from typing import NamedTuple
 import chardet
 
 from tickcone import limits
+from tickcone.advice import joined
 from tickcone.errors import BadInput, TooLarge
 from tickcone.files.markup import markup_text
 from tickcone.files.parquet import PARQUET_MARK, parquet_text
 from tickcone.files.records import json_text
+from tickcone.files.remedies import NAME_ENCODING
 from tickcone.files.workbook import workbook_texts
 from tickcone.files.xls import XLS_MARK, xls_texts
 
-NAME_ENCODING = " If the file is in another encoding, name it: encoding=cp1252, cp1251 or the like."
 HEAD_LINES = 500  # titles and headers must end within this many lines
 _LINE_LENGTH = 4 * limits.MIB
 _PADDING = b"\0\x1a"  # left at the end by old programs
@@ -59,17 +60,18 @@ def check_encoding(name: str) -> None:
     with suppress(LookupError, ValueError):
         if codecs.lookup(name).name not in _NOT_FOR_FILES and "0".encode(name):
             return
-    raise BadInput(f"encoding={name[:40]!r} is unknown. Use a name such as utf-8 or cp1251.")
+    raise BadInput(f"The encoding {name[:40]!r} is unknown. Use a name such as utf-8 or cp1251.")
 
 
 def _decode(data: bytes, name: str | None, encoding: str | None, advice: str) -> str:
     with suppress(UnicodeError):
         if name:
             return data.decode(name).removeprefix("\ufeff")
-    raise BadInput(
+    cause = (
         f"The file is neither text in {encoding or 'UTF-8, UTF-16, Windows-1252 or GBK'}, nor a "
-        f"workbook or Parquet. Unpack it if it is compressed, or save it as 'CSV UTF-8'.{advice}"
+        "workbook or Parquet. Unpack it if it is compressed, or save it as 'CSV UTF-8'."
     )
+    raise BadInput(joined(cause, advice))
 
 
 def _detect(data: bytes) -> str | None:
@@ -81,9 +83,9 @@ def _detect(data: bytes) -> str | None:
     )["encoding"]
 
 
-def encoding_advice(quoted: str) -> str:
-    """For a refusal that quotes the file's words, which a wrong encoding may have garbled."""
-    return "" if quoted.isascii() else NAME_ENCODING
+def refusal_quoting(quoted: str, cause: str) -> BadInput:
+    """`cause` quotes the file's words, which a wrong encoding may have garbled."""
+    return BadInput(cause if quoted.isascii() else joined(cause, NAME_ENCODING))
 
 
 def check_row_count(rows: int) -> None:

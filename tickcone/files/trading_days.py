@@ -4,6 +4,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from tickcone.advice import Advice, Remedy
 from tickcone.arrays import Days, Vector
 from tickcone.errors import BadInput
 from tickcone.files.date_order import ENOUGH_GAPS, day_gaps
@@ -21,7 +22,7 @@ def parse_zone(name: str) -> ZoneInfo:
         return ZoneInfo(name)
     except (KeyError, ValueError, OSError) as error:
         raise BadInput(
-            f"timezone={name[:40]!r} is unknown. Use a name such as America/New_York."
+            f"The timezone {name[:40]!r} is unknown. Use a name such as America/New_York."
         ) from error
 
 
@@ -86,11 +87,12 @@ def _from_utc(utc: Vector) -> Days:
         return _likeliest(following, same)
     doubtful = np.isin(utc % DAY / _HOUR, _DOUBTFUL_HOURS).all()
     if doubtful and np.is_busday(same).all() and np.is_busday(following).all():
-        raise BadInput(
+        cause = (
             f"{np.datetime64(int(utc[0]), 's')} UTC is {same[0]} on some exchanges and "
-            f"{following[0]} on others, and the file is too short to tell. Name the exchange's "
-            "zone, as in timezone=America/New_York."
+            f"{following[0]} on others, and the file is too short to tell."
         )
+        zone = Remedy("name the exchange's zone, such as America/New_York", {"timezone": None})
+        raise BadInput(Advice("unclear_timezone", cause, zone))
     return _likeliest(same, following)
 
 

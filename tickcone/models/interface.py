@@ -123,7 +123,7 @@ def long_enough(
     if not (usable := [history for history in histories if len(history.bars) >= bars]):
         tested = f" before {until}, and more to test it on: about {bars * 4 // 3} in all"
         raise BadInput(
-            f"Training needs a ticker with {bars} bars{'' if until is None else tested}. "
-            "Add a longer history."
+            f"Training needs a ticker with {bars} days of prices"
+            f"{'' if until is None else tested}. Add a longer history."
         )
     return usable

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tickcone.advice import Advice
 from tickcone.arrays import Mask
 from tickcone.errors import BadInput
 from tickcone.prices.bars import Bars
@@ -25,32 +26,36 @@ def forecastable(series: PriceSeries) -> Bars:
         since = f" since the gap in its prices that ends on {bars.date[0]}"
     if _is_yield(series.symbol, bars) and len(low := np.flatnonzero(bars.close < NEAR_ZERO)):
         if len(bars) - low[-1] <= MIN_BARS:
-            raise BadInput(
+            cause = (
                 f"{series.symbol} moves like a yield, and stood at {bars.close[low[-1]]:g} on "
                 f"{bars.date[low[-1]]}. So near zero, a range in percent of it would mean nothing. "
                 f"It gets a forecast after {MIN_BARS} days above {NEAR_ZERO}. If it is a share, "
                 "give its volumes too."
             )
+            raise BadInput(Advice("yield_near_zero", cause))
         bars = bars[low[-1] + 1 :]
     if len(unusable := np.flatnonzero(bars.close <= 0)):
         since = f" since its close at or below zero on {bars.date[unusable[-1]]}"
         bars = bars[unusable[-1] + 1 :]
     if (count := len(bars) - int(untraded(bars).sum())) < MIN_BARS <= len(bars):
-        raise BadInput(
+        cause = (
             f"{series.symbol} was traded or changed its price on only {count} of {len(bars):,} days"
             f"{since}, which is too few to tell how far it moves. A forecast needs {MIN_BARS}."
         )
+        raise BadInput(Advice("rarely_traded", cause))
     if len(bars) < MIN_BARS:
-        raise BadInput(
-            f"{series.symbol} has {len(bars)} bars{since}, and a forecast needs {MIN_BARS}. "
-            "Add more history."
+        cause = (
+            f"{series.symbol} has {len(bars)} days of prices{since}, and a forecast needs "
+            f"{MIN_BARS}. Add more history."
         )
+        raise BadInput(Advice("too_little_history", cause))
     recent = bars.date[-MIN_BARS:]
     if (sessions := len(series.calendar.days_between(recent[0], recent[-1]))) > 2.5 * MIN_BARS:
-        raise BadInput(
+        cause = (
             f"{series.symbol} has prices on only {MIN_BARS} of its last {sessions} trading days, "
             "and a forecast needs daily ones. Add the days between."
         )
+        raise BadInput(Advice("not_daily", cause))
     return bars
 
 

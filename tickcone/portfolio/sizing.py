@@ -7,11 +7,13 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from tickcone import limits
+from tickcone.advice import Advice, Remedy
 from tickcone.errors import BadInput, TooLarge
 from tickcone.files.holdings import Holdings, Position, Uncovered, read_holdings
 from tickcone.portfolio.rates import DOLLAR, whole_currency
 from tickcone.portfolio.valuation import Portfolio, Quotes, Valuation, value_of
 
+_GIVE_TOTAL = Remedy("give the whole portfolio's worth", {"value": None})
 DEFAULT_TOTAL = 10_000  # what percentages are of, where nothing says
 LARGEST_SIZE = 1e15
 _BUY, _SELL = re.compile(r"\bbuy\s+", re.I), re.compile(r"\bsell\s+", re.I)
@@ -111,16 +113,15 @@ def _with_fractions(
     share, notes = sum(one.fraction or 0 for one in positions), rest.notes
     if total is None and not (rest.positions or rest.cash or rest.uncovered):
         total = DEFAULT_TOTAL
-        notes = [
-            *notes,
-            f"The percentages are of {total:,} {rest.currency}; value= sets another sum.",
-        ]
+        cause = f"The percentages are of {total:,} {rest.currency}."
+        notes = [*notes, Advice("total_assumed", cause, _GIVE_TOTAL)]
     elif total is None:
         if not (known > 0 and share < 0.9999):
-            raise BadInput(
+            cause = (
                 f"The percentages add up to {100 * share:g}%, and the other holdings don't make "
-                "up the rest. Give the whole portfolio's worth as value=."
+                "up the rest."
             )
+            raise BadInput(Advice("total_needed", cause, _GIVE_TOTAL))
         total = known / (1 - share)
     spare = round(total * max(1 - share, 0) - known, 6)
     if spare < -0.005 * total:

@@ -11,6 +11,7 @@ from tickcone.prices.currencies import SUBUNIT_FACTORS, subunits_of
 from tickcone.prices.ex_days import ExDays
 from tickcone.prices.periods import Periods
 from tickcone.prices.reconcile import dates_of
+from tickcone.prices.remedies import mended
 
 # Log odds. Between minus and plus the first, neither reading is taken.
 UNDECIDED, CONVINCING = 1, 2
@@ -70,12 +71,12 @@ def checked_payouts(
     notes = _told(
         dates[~unknown & (amounts != given)],
         "The dividend of {} was in another unit than the price, as when pounds and pence are "
-        "mixed, and was converted. Use screen=false to keep it as given.",
+        "mixed, and was converted.",
     )
     notes += _told(
         dates[unknown & ~np.isnan(given)],
         "The dividend of {} doesn't fit the price's move and was left out, so total return across "
-        "it is unknown. Use screen=false to keep it as given.",
+        "it is unknown.",
     )
     return Checked(sorted(kept), whole.doubted | days.periods(unknown), whole.notes + notes)
 
@@ -124,4 +125,4 @@ def presumed_known(
 
 def _told(dates: Days, text: str) -> list[str]:
     others = f" (and of {len(dates) - 1:,} earlier days)" if len(dates) > 1 else ""
-    return [text.format(f"{dates.max()}{others}")] if len(dates) else []
+    return [mended(text.format(f"{dates.max()}{others}"))] if len(dates) else []

@@ -9,9 +9,11 @@ from math import isclose, log, prod
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from tickcone.advice import Advice
 from tickcone.arrays import Days, Mask, Vector
 from tickcone.prices.bars import Action, Bars
 from tickcone.prices.currencies import SUBUNIT_FACTORS
+from tickcone.prices.remedies import replacing
 from tickcone.prices.scaling import rescaled
 
 # Providers move an event by a day or two between answers.
@@ -60,11 +62,12 @@ class Overlap:
 
     def first_contradiction(self, symbol: str, source: str) -> str:
         at = int(np.argmax(self.disagrees))
-        return (
+        return Advice(
+            "prices_differ",
             f"{symbol} closed at {self.stored.close[at]:.10g} on {self.stored.date[at]}, but "
             f"{source} says {self.incoming.close[at]:.10g} ({self.disagrees.sum():,} of "
-            f"{len(self):,} shared dates differ). It may be adjusted differently; "
-            "use replace=true to overwrite."
+            f"{len(self):,} shared dates differ). It may be adjusted differently.",
+            replacing("replace the stored prices"),
         )
 
     def follows_split(self) -> bool:

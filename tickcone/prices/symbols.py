@@ -2,6 +2,7 @@
 
 import re
 
+from tickcone.advice import Advice, Remedy
 from tickcone.errors import BadInput
 from tickcone.prices.spellings import respelled
 
@@ -35,6 +36,15 @@ def standard_label(label: str) -> str:
     """A frame's name for a ticker stays as it is, unless it is another spelling of a symbol."""
     symbol = symbol_or_none(label)
     return symbol if symbol and symbol != label.upper() else label
+
+
+def look_up(text: str) -> Remedy:
+    return Remedy(f"look up {text[:100]}", {"q": text[:100]}, "GET /search")
+
+
+def unknown_to(provider: str, symbol: str) -> Advice:
+    cause = f"{provider} doesn't know {symbol}: it is mistyped, delisted or a name."
+    return Advice("unknown_symbol", cause, look_up(symbol))
 
 
 def is_simulated(symbol: str) -> bool:

@@ -54,7 +54,7 @@ def _safe_rate(design: Design, rate: float | None) -> float:
     curvature = float(symmetric_eigen(design.r.T @ design.r / len(design.q), 1)[0][0])
     if rate is not None and rate * curvature >= 2:
         raise BadInput(
-            f"Gradient descent diverges on this data at learning_rate={rate:g}. Use a rate below "
+            f"Gradient descent diverges here at a learning rate of {rate:g}. Use a rate below "
             f"{2 / curvature:.4g}, or leave it out to have one chosen."
         )
     return rate or 1 / curvature

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tickcone.advice import Advice, Remedy
 from tickcone.arrays import Matrix, Vector
 from tickcone.errors import BadInput
 from tickcone.stats.algebra.eigen import symmetric_eigen
@@ -42,10 +43,8 @@ def principal_components(
             f"PCA needs at least {MIN_ROWS} rows and there are {rows}. Widen the range of dates."
         )
     if count > min(rows, variables):
-        raise BadInput(
-            f"{variables} variables over {rows} rows have no {count} components. "
-            f"Ask for at most components={min(rows, variables)}."
-        )
+        cause = f"{variables} variables over {rows} rows have no {count} components."
+        raise BadInput(too_many_components(cause, min(rows, variables)))
     require_variation(data, names)
     z, scaler = data if overwrite else data.astype(float), Scaler(*np.empty((2, variables)))
     for first in range(0, variables, _COLUMNS_AT_ONCE):
@@ -75,3 +74,8 @@ def portfolio_risk(
     if variance <= 1e-20 * (exposure @ exposure):
         raise BadInput("These weights cancel out and leave no risk to share. Use other weights.")
     return variance**0.5, components.eigenvalues * (exposure @ components.loadings) ** 2 / variance
+
+
+def too_many_components(cause: str, most: int) -> Advice:
+    fewer = Remedy("ask for as many as can be had", {"components": most})
+    return Advice("too_many_components", cause, fewer)

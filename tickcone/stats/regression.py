@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tickcone.advice import Advice, Remedy
 from tickcone.arrays import Matrix, Vector
 from tickcone.errors import BadInput
 from tickcone.stats.algebra.least_squares import Design, r_squared
 from tickcone.stats.descent import Descent, DescentOptions, descend
-from tickcone.stats.pca import principal_components
+from tickcone.stats.pca import principal_components, too_many_components
 from tickcone.stats.scaling import Scaler, require_variation
 
 # A smaller eigenvalue of a correlation matrix can't be told from rounding.
@@ -48,10 +49,12 @@ def regress(
     matrix = np.column_stack([np.ones(len(data)), scaler.apply(inputs)])
     design = Design.of(matrix)
     if (column := design.first_dependent()) is not None:
-        raise BadInput(
+        cause = (
             f"{names[column - 1]} is collinear with {', '.join(names[: column - 1])}, so their "
-            "effects can't be told apart. Leave it out, or regress on fewer `components`."
+            "effects can't be told apart. Leave it out."
         )
+        fewer = Remedy("fit on fewer components", {"components": None})
+        raise BadInput(Advice("collinear", cause, fewer))
     run = descend(design, target, descent) if descent else None
     weights = run.weights if run else design.solve(target)
     fitted = matrix @ weights
@@ -72,8 +75,6 @@ def _inputs(features: Matrix, names: Sequence[str], count: int | None) -> tuple[
         return features, np.eye(features.shape[1])
     pca = principal_components(features, names, count)
     if (rank := int((pca.eigenvalues > SMALLEST_EIGENVALUE).sum())) < count:
-        raise BadInput(
-            f"These features are collinear and have only {rank} components that vary. "
-            f"Ask for at most components={rank}."
-        )
+        cause = f"These features are collinear and have only {rank} components that vary."
+        raise BadInput(too_many_components(cause, rank))
     return pca.scores, pca.loadings / pca.scaler.width[:, None]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tickcone.advice import Advice, Remedy
 from tickcone.arrays import Vector
 from tickcone.errors import BadInput
 from tickcone.prices.currencies import MARK
@@ -17,9 +18,10 @@ _WEIGHT = re.compile(rf"([+-]?)\s*({MARK})?\s*([+-]?[\d.]+(?:[eE][+-]?\d+)?)\s*(
 # No holding is more than this many times its portfolio, so a larger number is an amount.
 _LARGEST_FRACTION = 3
 _LEAST_NET_SHARE = 0.01
-NO_WEIGHTS = (
-    "weights needs one finite number for each holding, not all zero. "
-    "Write weights=AAPL:0.6,TLT:0.4, or tickers=AAPL,TLT&weights=0.6,0.4."
+NO_WEIGHTS = Advice(
+    "bad_weights",
+    "The weights need one finite number for each holding, not all zero.",
+    Remedy("give each its own, as in AAPL:0.6,TLT:0.4", {"weights": None}),
 )
 
 

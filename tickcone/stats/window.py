@@ -37,7 +37,7 @@ class Window:
         start, end = _period(tickers, start, end)
         left_out = {
             one.ticker: f"Its bars run from {one.first_date} to {one.last_date}, which doesn't "
-            f"span {start} to {end}. Change start or end to include it."
+            f"span {start} to {end}. Choose another period to include it."
             for one in tickers
             if one.first_date - start > _EDGE or end - one.last_date > _EDGE
         }

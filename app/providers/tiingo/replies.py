@@ -14,6 +14,7 @@ from tickcone.errors import ProviderError
 from tickcone.prices.bars import MAX_VOLUME, Action, Bars
 from tickcone.prices.calendars import as_moment, calendar_named
 from tickcone.prices.scaling import products_after, rescaled
+from tickcone.prices.symbols import unknown_to
 
 _UNREADABLE = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 
@@ -31,7 +32,7 @@ def content_of(symbol: str, status: int, body: bytes) -> Any:
             "Check TICKCONE_TIINGO_URL."
         )
     if status in (200, 400, 404) and b"ticker" in opening and b"not found" in opening:
-        raise ProviderError(f"Tiingo doesn't know {symbol}: it is mistyped or delisted. Check it.")
+        raise ProviderError(unknown_to("Tiingo", symbol))
     if status != 200:
         raise _nonsense(symbol, status)
     try:

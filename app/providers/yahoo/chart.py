@@ -15,11 +15,13 @@ from yfinance.exceptions import YFRateLimitError
 from app.providers.interface import Download, Outage, RateLimited
 from app.providers.yahoo.rows import bars_of, days_of
 from app.providers.yahoo.session import YahooSession
+from tickcone.advice import Advice
 from tickcone.arrays import Days
 from tickcone.errors import BadInput, ProviderError
 from tickcone.prices.bars import Action
 from tickcone.prices.calendars import EVERY_DAY, WEEKDAYS
 from tickcone.prices.exchanges import NEW_YORK, calendar_from_zone
+from tickcone.prices.symbols import look_up, unknown_to
 
 # Many exchanges' quotes reach Yahoo 15 to 20 minutes late.
 _QUOTE_DELAY = timedelta(minutes=30)
@@ -29,7 +31,7 @@ _CALENDAR_BY_INSTRUMENT = {"CRYPTOCURRENCY": EVERY_DAY, "CURRENCY": WEEKDAYS, "F
 
 def fetch_chart(session: YahooSession, symbol: str, start: date, now: datetime) -> Download:
     if _ISIN.fullmatch(symbol):
-        raise BadInput(f"{symbol} looks like an ISIN. Use the ticker symbol that Yahoo shows.")
+        raise BadInput(Advice("not_a_symbol", f"{symbol} looks like an ISIN.", look_up(symbol)))
     try:
         ticker = yf.Ticker(symbol, session=session)
         frame = ticker.history(
@@ -63,7 +65,7 @@ def _explain(symbol: str, start: date, error: Exception, reply: Response | None)
 
 
 def _unknown(symbol: str) -> ProviderError:
-    return ProviderError(f"Yahoo doesn't know {symbol}: it is mistyped or delisted. Check it.")
+    return ProviderError(unknown_to("Yahoo", symbol))
 
 
 def _read(

@@ -11,6 +11,7 @@ from app.schemas.alerts import Alert, AlertQuery, AlertRequest, Alerts
 from app.services.alerts.on_bars import level_columns
 from app.services.alerts.on_calendar import check_report_alerts
 from app.services.context import Context
+from app.services.missing import not_stored
 from app.services.portfolios.loading import unknown_portfolio
 from app.services.prices.store import settle
 from app.services.series import report_in_cell, ticker_rows, unknown_ticker
@@ -96,7 +97,7 @@ async def remove_alert(ctx: Context, alert_id: int) -> None:
 
 
 def _unknown_alert(alert_id: int) -> NotFound:
-    return NotFound(f"There is no alert {alert_id}. GET /alerts lists them.")
+    return not_stored(f"There is no alert {alert_id}.", "GET /alerts")
 
 
 async def _alerts(ctx: Context, *which: ColumnElement[bool]) -> list[Alert]:

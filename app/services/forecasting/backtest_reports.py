@@ -15,6 +15,7 @@ from app.schemas.common import WatchlistQuery
 from app.schemas.csv_text import csv_lines
 from app.schemas.track_record import RecordQuery
 from app.services.context import Context
+from app.services.missing import not_stored
 from tickcone.errors import NotFound
 from tickcone.evaluation.backtest import row_columns
 from tickcone.packing import unpack
@@ -35,7 +36,7 @@ async def list_backtests(ctx: Context, request: WatchlistQuery) -> Backtests:
 
 async def describe_backtest(ctx: Context, backtest_id: int, request: WatchlistQuery) -> Backtest:
     if not (row := await ctx.db.row(select(backtests).filter_by(id=backtest_id))):
-        raise NotFound(f"There is no backtest {backtest_id}. GET /backtests lists them.")
+        raise not_stored(f"There is no backtest {backtest_id}.", "GET /backtests")
     report = Backtest(id=row.id, created_at=row.created_at, **row.request, **row.report)
     if wanted := set(request.tickers):
         if missing := wanted - set(report.tickers):

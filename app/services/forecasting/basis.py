@@ -9,6 +9,7 @@ from app.services.forecasting.choice import Choice
 from app.services.forecasting.serving import Served
 from app.services.series import Series
 from app.services.watchlist import is_stale
+from tickcone.advice import Advice, Remedy, joined
 from tickcone.models.table import DEFAULT, RULES
 from tickcone.models.usable import pause_note
 from tickcone.prices.reports import next_report
@@ -26,7 +27,7 @@ def basis_of(series: Series, served: Served, choice: Choice, now: datetime) -> d
         "stale": is_stale(series.symbol, series.calendar_name, series.last_date, now),
         "model": name,
         "model_id": served.model.id if served.model and name not in RULES else None,
-        "note": " ".join(filter(None, [choice.note, pause_note(series)])) or None,
+        "note": joined(choice.note, pause_note(series)) or None,
         "next_report": report,
         "report_note": _report_note(report, choice),
         "evidence": Evidence(**vars(choice.assessment), summary=_summary(choice)),
@@ -35,16 +36,17 @@ def basis_of(series: Series, served: Served, choice: Choice, now: datetime) -> d
 
 def _report_note(report: ReportDate | None, choice: Choice) -> str:
     if not report:
-        return (
+        cause = (
             "No report dates are known. If this is a company, its price may move further than "
-            "these ranges say when it reports. POST /reports takes a file of dates."
+            "these ranges say when it reports."
         )
+        return Advice("no_report_dates", cause, Remedy("import report dates", call="POST /reports"))
     if not choice.forecaster.reads_reports:
-        return (
-            f"The next report is on {report}. This model doesn't allow for it; "
-            f"model={DEFAULT.name} does."
-        )
-    return f"The next report is on {report}, and the ranges widen then."
+        cause = f"The next report is on {report}. This model doesn't allow for it."
+        return Advice("report_ignored", cause, Remedy("allow for it", {"model": DEFAULT.name}))
+    return Advice(
+        "report_allowed_for", f"The next report is on {report}, and the ranges widen then."
+    )
 
 
 def _summary(choice: Choice) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 from app.schemas.model_names import AUTO
 from app.services.forecasting.serving import Served
 from app.services.series import Series
+from tickcone.advice import Remedy, joined
 from tickcone.arrays import Matrix
 from tickcone.errors import BadInput
 from tickcone.evaluation.evidence import Assessment, assess, validation_cut
@@ -23,6 +24,11 @@ class Choice:
     note: str | None = None
 
 
+def without_model(served: Served) -> BadInput:
+    baseline = Remedy("show the EWMA baseline meanwhile", {"model": AUTO})
+    return BadInput(joined(served.reason, baseline))
+
+
 def choose(series: Series, history: History, served: Served, wanted: str, horizon: int) -> Choice:
     model = served.model
     since = model.cut if model else validation_cut([history])
@@ -32,7 +38,7 @@ def choose(series: Series, history: History, served: Served, wanted: str, horizo
 
     if not model:
         if wanted != AUTO and wanted not in RULES:
-            raise BadInput(f"{served.reason} Meanwhile model=auto serves the EWMA baseline.")
+            raise without_model(served)
         rule = RULES.get(wanted, FALLBACK)
         return Choice(rule, assessed(rule), served.reason)
 

@@ -12,6 +12,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from app.db.tables import jobs
 from app.schemas.jobs import UNFINISHED, JobKind
 from app.services.context import Context, wall_clock
+from tickcone.advice import Advice
 
 MAX_ATTEMPTS = 5
 
@@ -46,7 +47,7 @@ class Attempt:
 
     async def fail(self, ctx: Context, error: str) -> None:
         result = _as_json(self.result_so_far)
-        await ctx.db.execute(self._ending("failed", error=error[:2000], result=result))
+        await ctx.db.execute(self._ending("failed", error=error, result=result))
 
     async def renew(self, ctx: Context) -> bool:
         renewal = self._update(due_at=_lease_end(ctx), progress=min(self.progress, 1))
@@ -82,9 +83,10 @@ async def claim(
         # SQLite has no SKIP LOCKED; the row count tells who won.
         take = update(jobs).where(due).filter_by(id=job_id, attempts=attempts)
         if attempts >= MAX_ATTEMPTS:
-            error = (
+            error = Advice(
+                "worker_died",
                 f"The process running this job died {attempts} times, perhaps for lack of memory. "
-                "Check the worker's log, or try fewer tickers."
+                "Check the worker's log, or try fewer tickers.",
             )
             await ctx.db.execute(take.values(state="failed", error=error, ended_at=wall_clock()))
         elif await ctx.db.execute(

@@ -16,8 +16,10 @@ from app.db.tables import jobs
 from app.schemas.jobs import UNFINISHED, Job, JobKind, JobQuery, Jobs
 from app.services.callers import standing_aside, stop_if_caller_left
 from app.services.context import Context, wall_clock
+from app.services.missing import not_stored
 from tickcone import limits
-from tickcone.errors import Conflict, NotFound, Unavailable
+from tickcone.advice import Advice, Remedy
+from tickcone.errors import Conflict, Unavailable
 
 POLL_SECONDS = 0.2
 _SHOWN = select(*(jobs.c[name] for name in Job.model_fields))
@@ -66,17 +68,16 @@ async def submit(
         before = (await tx.execute(count_waiting)).scalar_one()
         job_id = await enqueue(tx, kind, request, ticker=ticker)
         if (await tx.execute(count_waiting)).scalar_one() > max(before, limits.QUEUED_JOBS):
-            raise Unavailable(
-                f"{limits.QUEUED_JOBS:,} jobs are waiting. Try again when there are fewer, "
-                "or send many symbols as one list to POST /tickers."
-            )
+            cause = f"{limits.QUEUED_JOBS:,} jobs are waiting. Try again when there are fewer."
+            as_one = Remedy("send many symbols as one list", call="POST /tickers")
+            raise Unavailable(Advice("queue_full", cause, as_one))
     ctx.jobs_changed.send()
     return await get_job(ctx, job_id)
 
 
 async def get_job(ctx: Context, job_id: int) -> Job:
     if not (row := await ctx.db.row(_SHOWN.where(jobs.c.id == job_id))):
-        raise NotFound(f"There is no job {job_id}. GET /jobs lists them.")
+        raise not_stored(f"There is no job {job_id}.", "GET /jobs")
     return Job(**row._asdict())
 
 

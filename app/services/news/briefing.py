@@ -16,6 +16,7 @@ from app.services.outages import current_outages
 from app.services.series import report_in_cell, series_batches, ticker_rows
 from app.services.watchlist import is_stale, this_hour
 from tickcone import limits
+from tickcone.advice import joined
 from tickcone.news.events import coming_report, is_in_the_coming_week, past_events
 from tickcone.news.moves import awaited_confirmation, rare_moves
 from tickcone.news.shifts import shifts
@@ -113,7 +114,7 @@ async def briefing(ctx: Context, request: BriefingQuery) -> Briefing:
 def _standing(row: AnyRow, day: date, now: datetime) -> Iterator[News]:
     """What holds for as long as it lasts, whenever the reader last looked."""
     if row.last_error:
-        text = f"The last refresh of {row.ticker} had a problem: {row.last_error}"
+        text = joined(f"The last refresh of {row.ticker} had a problem:", row.last_error)
         yield News("failed", row.last_date, text)
     if is_stale(row.ticker, row.calendar, row.last_date, now):
         text = f"{row.ticker} has had no new price since {row.last_date}."

@@ -12,6 +12,7 @@ from app.schemas.briefing import BriefingQuery
 from app.services.context import Context
 from app.services.news.arrivals import IS_BARS, LATE_BARS, REMEMBERED
 from tickcone import limits
+from tickcone.advice import Advice, Remedy
 from tickcone.errors import BadInput
 from tickcone.news.events import weekday_before
 
@@ -43,10 +44,9 @@ async def period_of(
         return Period(after, await _noted(ctx, is_new), None, "since the last briefing")
     if since := request.since:
         if since < (earliest := back(as_of, timedelta(days=limits.BRIEFING_DAYS))):
-            raise BadInput(
-                f"A briefing reaches back {limits.BRIEFING_DAYS:,} days from the newest close. "
-                f"Give since={earliest} or later."
-            )
+            cause = f"A briefing reaches back {limits.BRIEFING_DAYS:,} days from the newest close."
+            furthest = Remedy("go back as far as it can", {"since": str(earliest)})
+            raise BadInput(Advice("too_far_back", cause, furthest))
         is_new = arrivals.c.known_on > since
         late = await _days_before(ctx, is_new & (arrivals.c.kind == LATE_BARS), earliest)
         after = {

@@ -11,6 +11,7 @@ from sqlalchemy import select
 from app.db.database import AnyRow
 from app.db.tables import holdings, portfolios, tickers
 from app.services.context import Context
+from app.services.missing import not_stored
 from app.services.series import each_series
 from tickcone.errors import NotFound
 from tickcone.files.holdings import Holdings, Position, Uncovered
@@ -37,7 +38,7 @@ class Saved:
 
 
 def unknown_portfolio(name: str) -> NotFound:
-    return NotFound(f"There is no portfolio {name!r}. GET /portfolios lists them.")
+    return not_stored(f"There is no portfolio {name!r}.", "GET /portfolios")
 
 
 async def portfolio_names(ctx: Context) -> list[str]:

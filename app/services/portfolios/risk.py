@@ -23,7 +23,7 @@ from app.schemas.portfolio_risk import (
     StressQuery,
 )
 from app.services.context import Context
-from app.services.forecasting.choice import choose
+from app.services.forecasting.choice import choose, without_model
 from app.services.forecasting.serving import Served, models_for
 from app.services.jobs.queue import submit, wait_for
 from app.services.portfolios.loading import Saved, load_portfolio, stored_holdings, tracked_rows
@@ -114,7 +114,7 @@ def chosen_for(valuation: Valuation, served: Served, wanted: str, days: int) -> 
     model = served.model
     if not model:
         if wanted != AUTO and wanted not in RULES and valuation.moving:
-            raise BadInput(f"{served.reason} Meanwhile model=auto serves the EWMA baseline.")
+            raise without_model(served)
         rule = RULES.get(wanted, FALLBACK)
         return Chosen(rule, rule, note=served.reason)
     held = {leg.symbol for position in valuation.moving if position.value for leg in position.legs}

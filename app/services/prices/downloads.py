@@ -9,6 +9,7 @@ from app.providers.interface import Download, PriceProvider
 from app.schemas.tickers import HeldBar, RefreshOutcome, RefreshQuery
 from app.services.prices.reuse import check_same_security
 from app.services.series import Series
+from tickcone.advice import Advice
 from tickcone.errors import Conflict, ProviderError
 from tickcone.prices.bars import Action, Bars
 from tickcone.prices.exchanges import calendar_of_week, pays_nothing
@@ -25,6 +26,7 @@ from tickcone.prices.reconcile import (
     new_splits,
     rescaled_actions,
 )
+from tickcone.prices.remedies import replacing
 from tickcone.prices.removed import come_back, on_scale_of, without
 from tickcone.prices.scaling import rescaled
 from tickcone.prices.screening import Screened, screen
@@ -150,8 +152,12 @@ def _rewriting_notes(overlap: Overlap) -> list[str]:
 
 def _unwanted_notes(title: str, unwanted: Bars) -> list[str]:
     return [
-        f"{title} still has {len(unwanted):,} of the days that you removed, the last on {day}, and "
-        "they stay out. Use replace=true to restore them."
+        Advice(
+            "removed_days",
+            f"{title} still has {len(unwanted):,} of the days that you removed, the last on {day}, "
+            "and they stay out.",
+            replacing("restore them"),
+        )
         for day in unwanted.date[-1:]
     ]
 
@@ -182,11 +188,11 @@ def _check_split_applied(title: str, symbol: str, split: Action, overlap: Overla
         return
     step = log(np.median(before) / (np.median(after) if len(after) else 1))
     if abs(step - log(split.value)) < abs(log(split.value)) / 4:
-        raise ProviderError(
+        cause = (
             f"{title}'s prices for {symbol} lack the adjustment for its {split.value:g}:1 split "
-            f"of {split.date}, so the stored bars were kept. If that lasts, refresh with "
-            "replace=true, which applies the split."
+            f"of {split.date}, so the stored bars were kept. That often mends within days."
         )
+        raise ProviderError(Advice("split_not_applied", cause, replacing("apply the split now")))
 
 
 def _check_no_new_jump(title: str, symbol: str, overlap: Overlap) -> None:
@@ -194,18 +200,20 @@ def _check_no_new_jump(title: str, symbol: str, overlap: Overlap) -> None:
     old, new = overlap.stored[positive], overlap.incoming[positive]
     added = np.abs(np.diff(np.log(new.close))) - np.abs(np.diff(np.log(old.close)))
     if (added > _FALSE_JUMP).any():
-        raise ProviderError(
+        cause = (
             f"{title}'s history of {symbol} now jumps on {new.date[added.argmax() + 1]}, where "
-            "the stored one doesn't, so the stored bars were kept. Use replace=true to accept it."
+            "the stored one doesn't, so the stored bars were kept."
         )
+        raise ProviderError(Advice("new_jump", cause, replacing("accept the jump")))
 
 
 def _check_unit_kept(title: str, symbol: str, overlap: Overlap) -> None:
     if len(overlap) and np.isclose(abs(np.log10(np.median(overlap.ratio))), 2, atol=0.01):
-        raise ProviderError(
+        cause = (
             f"{title}'s prices for {symbol} moved a hundredfold with no split or change of unit, "
-            "so the stored bars were kept. Use replace=true to accept them."
+            "so the stored bars were kept."
         )
+        raise ProviderError(Advice("new_jump", cause, replacing("accept the new prices")))
 
 
 def _check_sources_agree(
@@ -214,7 +222,8 @@ def _check_sources_agree(
     if overlap.disagrees.any():
         raise Conflict(overlap.first_contradiction(symbol, title))
     if len(incoming) and not len(overlap):
-        raise Conflict(
+        cause = (
             f"{title}'s bars of {symbol} share no date with the stored ones ({stored.date[0]} to "
-            f"{stored.date[-1]}), so they can't be compared. Use replace=true to join them."
+            f"{stored.date[-1]}), so they can't be compared."
         )
+        raise Conflict(Advice("no_shared_dates", cause, replacing("join them")))

@@ -26,8 +26,10 @@ from app.services.prices.store import (
 from app.services.prices.uploads import apply_file
 from app.services.reports.requests import queue_reports
 from app.services.series import Series, each_series, read_for_update, ticker_rows
+from tickcone.advice import Advice, Remedy, joined
 from tickcone.errors import BadInput, Conflict
 from tickcone.files.reader import FileSeries, read_price_file
+from tickcone.files.ticker_list import refuse_a_list
 from tickcone.prices.symbols import parse_symbol
 
 _NAMED_ROWS = 100_000
@@ -53,7 +55,11 @@ async def import_prices(
 ) -> ImportReport:
     """All the file's tickers, or only `symbol`. One that names none goes by `if_unnamed`."""
     how = options.model_dump(include={"date_order", "decimal", "timezone", "encoding"})
-    file = await asyncio.to_thread(read_price_file, data, symbol=symbol, **how)
+    try:
+        file = await asyncio.to_thread(read_price_file, data, symbol=symbol, **how)
+    except BadInput:
+        await asyncio.to_thread(refuse_a_list, data)
+        raise
     unread = defaultdict(list)
     for row in file.skipped[:_NAMED_ROWS]:
         unread[row.symbol].append(SkippedLine(line=row.line, reason=row.reason))
@@ -146,11 +152,12 @@ class _Import:
         symbols = sorted(self._conflicts)
         message = self._conflicts[symbols[0]]
         if len(symbols) < len(self._parts):
-            message += " Use skip_conflicts=true to import only the others."
+            message = joined(message, Remedy("import only the others", {"skip_conflicts": True}))
         if len(self._parts) > 1:
-            message = (
+            message = joined(
                 f"Stored prices would change for {len(symbols):,} of the file's "
-                f"{len(self._parts):,} tickers: {', '.join(symbols)}. {message}"
+                f"{len(self._parts):,} tickers: {', '.join(symbols)}.",
+                message,
             )
         raise Conflict(message)
 
@@ -158,7 +165,9 @@ class _Import:
         self._refuse_conflicts()
         if not self._is_new and not self._conflicts:
             first = self._reports[next(iter(self._parts))].skipped[0]
-            raise BadInput(f"No row of the file can be stored. Line {first.line}: {first.reason}")
+            raise BadInput(
+                joined(f"No row of the file can be stored. Line {first.line}:", first.reason)
+            )
         await check_room(tx)
         failed = (
             update(tickers).filter_by(source=FROM_FILE).where(tickers.c.last_error.is_not(None))
@@ -177,7 +186,6 @@ def _symbol_from(file_name: str | None) -> str:
     try:
         return parse_symbol(file_name or "")
     except BadInput:
-        raise BadInput(
-            "The file doesn't say whose prices it holds. Add a ticker column, or name the ticker: "
-            "POST /tickers/{sym}/prices, or --ticker."
-        ) from None
+        cause = "The file doesn't say whose prices it holds, as a ticker column would."
+        naming = Remedy("name the ticker", {"ticker": None}, "POST /tickers/{sym}/prices")
+        raise BadInput(Advice("no_ticker", cause, naming)) from None

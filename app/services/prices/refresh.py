@@ -28,6 +28,7 @@ from app.services.prices.store import (
 from app.services.removal import refuse_to_bring_back
 from app.services.reports.requests import queue_reports
 from app.services.series import Series, load_series, read_for_update
+from tickcone.advice import Advice, Remedy, joined
 from tickcone.errors import BadInput, Conflict, NotFound, ProviderError
 from tickcone.prices.symbols import is_simulated
 
@@ -44,8 +45,11 @@ def check_source(ctx: Context, request: RefreshQuery) -> None:
     if request.source is None:
         return
     if not (provider := ctx.providers.get(request.source)):
-        choices = " or ".join(f"source={name}" for name in ctx.providers)
-        raise BadInput(f"There is no provider {request.source[:40]!r}. Use {choices}.")
+        choices = (
+            Remedy(f"ask {one.title}", {"source": one.name}) for one in ctx.providers.values()
+        )
+        cause = f"There is no provider {request.source[:40]!r}."
+        raise BadInput(Advice("bad_input", cause, *choices))
     if lack := provider.why_not_configured():
         raise BadInput(lack)
 
@@ -154,7 +158,8 @@ async def _download_and_store(
 
 def _refuse_simulated(symbol: str) -> None:
     if is_simulated(symbol):
-        raise BadInput(f"{symbol} is simulated, so it can't be refreshed. Use POST /simulations.")
+        cause = f"{symbol} is simulated, so it can't be refreshed."
+        raise BadInput(Advice("simulated", cause, Remedy("make one", call="POST /simulations")))
 
 
 async def _stored(ctx: Context, symbol: str) -> Series | None:
@@ -166,4 +171,6 @@ async def _stored(ctx: Context, symbol: str) -> Series | None:
 
 def _held_at_the_end(series: Series, outcome: RefreshOutcome) -> str | None:
     newest = [held for held in outcome.held if held.date > series.bars.date[-1].item()]
-    return f"The bar of {newest[0].date} was held back: {newest[0].reason}" if newest else None
+    if not newest:
+        return None
+    return joined(f"The bar of {newest[0].date} was held back:", newest[0].reason)

@@ -2,6 +2,7 @@
 
 from app.providers.interface import Download
 from app.services.series import Series
+from tickcone.advice import Advice
 from tickcone.errors import ProviderError
 from tickcone.prices.bars import Bars
 from tickcone.prices.identity import (
@@ -12,6 +13,7 @@ from tickcone.prices.identity import (
     would_splice_another,
 )
 from tickcone.prices.reconcile import Overlap, split_in_seam
+from tickcone.prices.remedies import replacing
 
 
 def check_same_security(
@@ -41,8 +43,9 @@ def check_same_security(
         return
     named = f"it was {stored.name} and is now {download.name}, and " if renamed else ""
     then = f", then remove its prices up to {old.date[-1]}" if len(overlap) and leaps else ""
-    raise ProviderError(
+    cause = (
         f"{symbol} seems to be another security now: {named}{sign}. The stored bars were kept. To "
         f"start afresh, remove {symbol} and add it again{then}."
-        + ("" if is_certain else " If it is the same one, use replace=true.")
     )
+    remedies = [] if is_certain else [replacing("take it for the same security")]
+    raise ProviderError(Advice("another_security", cause, *remedies))

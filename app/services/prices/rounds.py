@@ -24,6 +24,7 @@ from app.services.prices.next_try import hours_after, last_chances, next_try
 from app.services.prices.refresh import provider_for, refresh_one
 from app.services.prices.stand_by import stand_in
 from app.services.prices.store import show_error
+from tickcone.advice import joined
 
 # If so many of one exchange are all still late, the rest are too.
 _ENOUGH_STILL_LATE = 10
@@ -131,7 +132,7 @@ class _Round:
             if outcome.state == "succeeded":
                 self.report.tickers[at] = outcome
             elif outcome.state == "failed":
-                own.notes.append(f"The stand-by could not help. {outcome.error}")
+                own.notes.append(joined("The stand-by could not help.", outcome.error))
                 self.stand_by_asked.add(symbol)
         if outage := standing.verdict(self.ctx.now(), asked_for_all=True):
             self.report.outages.append(outage)

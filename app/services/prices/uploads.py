@@ -10,6 +10,7 @@ from app.providers.table import PROVIDERS
 from app.schemas.prices import Imported, ImportOptions
 from app.schemas.tickers import FROM_EQUATION, FROM_FILE, SkippedLine
 from app.services.series import Series
+from tickcone.advice import Advice, Remedy
 from tickcone.errors import Conflict
 from tickcone.files.reader import FileSeries
 from tickcone.prices.bars import HOLE, Action, Bars
@@ -27,6 +28,7 @@ from tickcone.prices.reconcile import (
     merged_bars,
     split_in_seam,
 )
+from tickcone.prices.remedies import replacing
 from tickcone.prices.removed import on_scale_of, without
 from tickcone.prices.replacing import on_the_files_scale
 from tickcone.prices.scaling import split_name
@@ -109,11 +111,11 @@ def _check_seams(symbol: str, old: Bars, given: Bars, screened: Screened) -> Non
     only_at_the_seam = screened.new_split != 1 and not Overlap.of(given, new).disagrees.any()
     if only_at_the_seam or resumes_elsewhere(earlier, later):
         joining = f"with a {split_name(screened.new_split)} split" if only_at_the_seam else "as is"
-        raise Conflict(
+        cause = (
             f"With this file, {symbol}'s prices would {describe_seam(earlier, later)}. If it is "
-            f"another security's, remove {symbol} first or import it under another ticker. If not, "
-            f"it can be joined {joining}; use replace=true for that."
+            f"another security's, remove {symbol} first or import it under another ticker."
         )
+        raise Conflict(Advice("another_security", cause, replacing(f"join it {joining}")))
 
 
 def _screened(
@@ -149,9 +151,10 @@ def _currency(
         is_sure = stored.source in PROVIDERS or stored.currency.upper() == file.currency.upper()
         return stored.currency if is_sure else file.currency
     if not options.replace:
-        raise Conflict(
+        cause = (
             f"{stored.symbol} is stored in {stored.currency}, but the file is in {file.currency}. "
-            f"If they are the same unit, add currency={stored.currency}; otherwise import it under "
-            "another symbol."
+            "Unless they are the same unit, import it under another symbol."
         )
+        same = Remedy(f"read it as {stored.currency}", {"currency": stored.currency})
+        raise Conflict(Advice("currency_differs", cause, same))
     return file.currency

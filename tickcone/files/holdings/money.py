@@ -9,6 +9,7 @@ from tickcone.errors import BadInput
 from tickcone.files.column import Column
 from tickcone.files.holdings.accounts import quoted
 from tickcone.files.numbers import read_numbers
+from tickcone.files.remedies import unclear_decimal
 from tickcone.files.results import Decimal
 from tickcone.prices import currencies
 
@@ -53,9 +54,7 @@ def read_figures(
     other = found if chosen or usual else read_numbers(column, None, "comma")
     for cell, line, one, another in zip(cells, lines, found.values, other.values, strict=True):
         if one != another and not math.isnan(one + another):
-            raise BadInput(
-                f"{quoted(cell)} on line {line} may have a decimal mark or a thousands mark. "
-                "Say which mark is the decimal one with decimal=point or decimal=comma."
-            )
+            cause = f"{quoted(cell)} on line {line} may have a decimal mark or a thousands mark."
+            raise BadInput(unclear_decimal(cause))
     pairs = zip(found.values.tolist(), found.missing, strict=True)
     return [None if missing else value for value, missing in pairs]

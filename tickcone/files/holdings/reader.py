@@ -20,8 +20,9 @@ from tickcone.files.holdings.statement import is_statement, statement_sections
 from tickcone.files.holdings.summing import summed
 from tickcone.files.holdings.tables import TableReader
 from tickcone.files.holdings.typed import read_typed
+from tickcone.files.remedies import NAME_ENCODING
 from tickcone.files.results import Decimal
-from tickcone.files.text import NAME_ENCODING, check_encoding, read_sheets
+from tickcone.files.text import check_encoding, read_sheets
 
 # Room for many lots of each holding, and for the trades that statements list beside them.
 _BYTES = 8 * limits.MIB

@@ -9,6 +9,7 @@ import numpy as np
 from tickcone.arrays import Indices, Mask, Vector
 from tickcone.prices.bars import Action, Bars
 from tickcone.prices.currencies import subunits_of
+from tickcone.prices.remedies import held_back, mended
 from tickcone.prices.scaling import log_moves, products_after, rescaled, split_name
 from tickcone.prices.screening.moves import HUGE, Moves
 from tickcone.prices.screening.spikes import LONGEST_SPIKE, bad_prints, unexplained_jumps
@@ -78,19 +79,18 @@ def _unstored(steps: list[Step], trusted: Mask, known: Indices) -> list[Step]:
 
 def _waiting(bars: Bars, step: Step) -> list[tuple[date, str]]:
     before, after = bars.close[step.row - 1 : step.row + 1]
-    reason = (
+    reason = held_back(
         f"The jump from {before:g} to {after:g} on {bars.date[step.row]} looks like a "
         f"{split_name(step.ratio)} split, but none is declared. It will be taken for one if it "
-        f"lasts {LONGEST_SPIKE + 1} days. Use screen=false to store it as it is."
+        f"lasts {LONGEST_SPIKE + 1} days."
     )
     return [(day, reason) for day in bars.date[step.row :].tolist()]
 
 
 def _adjusted_note(bars: Bars, step: Step) -> str:
-    return (
+    return mended(
         f"On {bars.date[step.row]} price and volume step as at a {split_name(step.ratio)} split, "
-        "though none is declared, and the earlier ones were adjusted for it. Use screen=false to "
-        "keep them as given."
+        "though none is declared, and the earlier ones were adjusted for it."
     )
 
 

@@ -3,20 +3,20 @@
 import numpy as np
 
 from tickcone.arrays import Indices, Mask
+from tickcone.prices.remedies import held_back
 from tickcone.prices.screening.moves import HUGE, Moves
 
 LONGEST_SPIKE = 5
 _SURGE = 3
 _FIVEFOLD = np.log(5)
 _STEPS_SEEN = 20
-_REMEDY = "Use screen=false to store it anyway."
 
 
 def bad_prints(moves: Moves, doubtful: Mask) -> dict[int, str]:
     """The reason to hold back each of the `doubtful` rows that is a bad print."""
     close = moves.bars.close
     reasons = {
-        row: f"The close is 0 among prices far from it, so it stands for a missing one. {_REMEDY}"
+        row: "The close is 0 among prices far from it, so it stands for a missing one."
         for row in _false_zeros(moves).tolist()
         if doubtful[row]
     }
@@ -31,16 +31,16 @@ def bad_prints(moves: Moves, doubtful: Mask) -> dict[int, str]:
             for row in rows[start:stop].tolist():
                 reasons[row] = (
                     f"The close of {close[row]:g} between {before:g} and {after:g} looks like a "
-                    f"bad print. {_REMEDY}"
+                    f"bad print."
                 )
             resume = stop + 1
     if resume < len(rows) and len(rows) - 1 in jumps and _is_unconfirmed(moves):
         reasons[int(rows[-1])] = (
             f"The jump from {close[rows[-2]]:g} to {close[rows[-1]]:g} on the last bar has no "
             f"surge in volume behind it. It will be stored if it comes again with a later bar "
-            f"that confirms it. {_REMEDY}"
+            f"that confirms it."
         )
-    return {row: reason for row, reason in reasons.items() if doubtful[row]}
+    return {row: held_back(reason) for row, reason in reasons.items() if doubtful[row]}
 
 
 def unexplained_jumps(moves: Moves, new: Mask, held: list[int]) -> list[str]:

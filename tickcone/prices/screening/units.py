@@ -5,6 +5,7 @@ import numpy as np
 from tickcone.arrays import Indices, Mask, Vector
 from tickcone.prices.bars import Bars
 from tickcone.prices.currencies import SUBUNIT_FACTORS
+from tickcone.prices.remedies import mended
 from tickcone.prices.screening.moves import Moves
 from tickcone.prices.screening.spikes import LONGEST_SPIKE
 
@@ -37,10 +38,12 @@ def on_one_unit(
     )
     changed = bars.date[incoming & (excess != 0)]
     pair = "pounds and pence" if factor == 100 else "dinars and fils"
-    notes = [
-        f"The prices of {len(changed)} of the days from {first} to {changed[-1]} were {factor:,} "
-        f"times too small or large, as when {pair} are mixed, and were put on the others' "
-        "unit. Use screen=false to keep them as given."
+    notes: list[str] = [
+        mended(
+            f"The prices of {len(changed)} of the days from {first} to {changed[-1]} were "
+            f"{factor:,} times too small or large, as when {pair} are mixed, and were put on the "
+            "others' unit."
+        )
         for first in changed[:1]
     ]
     return Bars(bars.date, opening, high, low, close, bars.volume), notes
