@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import date
+from operator import attrgetter
 from typing import Literal
 
 from pydantic import BaseModel, Field
@@ -10,6 +11,8 @@ from app.schemas.common import PeriodQuery, Query, Report, Symbols, Table, tabul
 from app.schemas.terminal import about, left_out
 
 FactorTable = Literal["contributions", "weights"]
+TERMS = ("macro", "micro", "technical", "noise")
+_terms = attrgetter(*TERMS)
 
 
 class FactorQuery(PeriodQuery):
@@ -25,13 +28,22 @@ class Contribution(BaseModel):
     technical: float
     noise: float
     price_change: float = Field(description="From the previous quarter's last close")
+    supported: bool = Field(
+        description="Each term's standard error is under the quarter's own swing, or half of it "
+        "without `beats_chance`. If not, the data can't tell the terms apart"
+    )
+    macro_error: float = Field(description="Its standard error")
+    micro_error: float
+    technical_error: float
 
 
 class FactorReport(Report):
     ticker: str
     currency: str | None
     start: date = Field(description="The first day on which every fitted factor is known")
-    end: date
+    end: date = Field(description="The last such day")
+    period_note: str | None = Field(description="Why that is less than the period asked for")
+    split_note: str | None = Field(description="Says so if any quarter is not `supported`")
     observations: int
     weights: dict[str, float] = Field(description="Daily price change per unit of each factor")
     standard_errors: dict[str, float]
@@ -39,6 +51,7 @@ class FactorReport(Report):
     unavailable: list[str] = Field(description="Factors left out of the fit")
     reasons: dict[str, str] = Field(description="Why each of them is")
     r2: float
+    beats_chance: bool = Field(description="The factors together pass a test at 5%")
     summary: str
     contributions: list[Contribution]
     chosen_table: FactorTable = Field("contributions", exclude=True)
@@ -55,8 +68,18 @@ class FactorReport(Report):
             ),
         )
 
+    def terminal_table(self) -> Table:
+        if self.chosen_table != "contributions":
+            return self.table()
+        rows = (
+            [one.quarter, *(_terms(one) if one.supported else [None] * 4), one.price_change]
+            for one in self.contributions
+        )
+        return Table(["quarter", *TERMS, "price_change"], rows)
+
     def remarks(self) -> Iterable[str]:
-        return about(self.ticker, [self.summary])
+        period = f"fitted from {self.start} to {self.end}. {self.summary}"
+        return about(self.ticker, [period, self.period_note, self.split_note])
 
 
 class FactorRefreshQuery(Query):

@@ -5,12 +5,14 @@ import asyncio
 import numpy as np
 
 from app.providers.economy import AGENCIES
-from app.schemas.factors import Contribution, FactorQuery, FactorReport
+from app.schemas.factors import TERMS, Contribution, FactorQuery, FactorReport
 from app.services.context import Context
 from app.services.factor_data.aligned import DailyFactors, daily_factors
 from app.services.series import Series, load_series
 from app.settings import Settings
+from tickcone.arrays import Days, Matrix
 from tickcone.stats.factors.fit import FactorFit, fit_factors
+from tickcone.stats.factors.technical import VOLATILITY_WINDOW
 from tickcone.stats.price_equation import FACTORS
 from tickcone.stats.trend import quarter_name
 
@@ -39,6 +41,8 @@ def _report(
         currency=series.currency,
         start=fit.days[0].item(),
         end=fit.days[-1].item(),
+        period_note=_period_note(fit, dates[rows], daily.values[rows]),
+        split_note=_split_note(fit),
         observations=len(fit.days),
         weights=dict(zip(used, fit.weights.tolist(), strict=True)),
         standard_errors=dict(zip(used, fit.standard_errors.tolist(), strict=True)),
@@ -46,16 +50,58 @@ def _report(
         unavailable=list(reasons),
         reasons=reasons,
         r2=fit.r2,
+        beats_chance=fit.beats_chance,
         summary=_summary(fit, simulated=daily.true_weights is not None),
-        contributions=[
-            Contribution(
-                quarter=quarter_name(day),
-                price_change=sum(terms),
-                **dict(zip(("macro", "micro", "technical", "noise"), terms, strict=True)),
-            )
-            for day, terms in zip(fit.quarters.tolist(), fit.contributions.tolist(), strict=True)
-        ],
+        contributions=_contributions(fit),
         chosen_table=request.table,
+    )
+
+
+def _contributions(fit: FactorFit) -> list[Contribution]:
+    columns = (fit.quarters, fit.contributions, fit.contribution_errors, fit.supported)
+    return [
+        Contribution(
+            quarter=quarter_name(day),
+            price_change=sum(terms),
+            supported=supported,
+            **dict(zip(TERMS, terms, strict=True)),
+            **{f"{name}_error": error for name, error in zip(TERMS, errors, strict=False)},
+        )
+        for day, terms, errors, supported in zip(*(one.tolist() for one in columns), strict=True)
+    ]
+
+
+def _period_note(fit: FactorFit, asked: Days, values: Matrix) -> str | None:
+    def unknown_on(row: int) -> str:
+        return " and ".join(FACTORS[at] for at in fit.used if np.isnan(values[row, at]))
+
+    first, last = np.searchsorted(asked, fit.days[[0, -1]]).tolist()
+    notes = []
+    if first > VOLATILITY_WINDOW:  # Every history spends so many bars on its first volatility.
+        notes.append(
+            f"The fit starts on {asked[first]} and not {asked[0]}, since no earlier figures are "
+            f"stored for {unknown_on(first - 1)}."
+        )
+    if last < len(asked) - 1:
+        notes.append(
+            f"The fit ends on {asked[last]} and not {asked[-1]}, since the stored figures for "
+            f"{unknown_on(last + 1)} are too old for the days after."
+        )
+    if gaps := last - first + 1 - len(fit.days):
+        notes.append(f"On {gaps:,} days within the fit a figure is missing, and the move is noise.")
+    return " ".join(notes) or None
+
+
+def _split_note(fit: FactorFit) -> str | None:
+    if fit.supported.all():
+        return None
+    which = "any quarter"
+    if fit.supported.any():
+        which = f"{np.count_nonzero(~fit.supported)} of the {len(fit.supported)} quarters"
+    chance = "" if fit.beats_chance else "The factors do no better than chance here. "
+    return (
+        f"{chance}The data can't support a split of {which}: the parts are too uncertain beside "
+        "the move itself. Slow factors can stand in for each other, most of all over a short time."
     )
 
 

@@ -79,3 +79,33 @@ def test_real_tickers_get_the_simulators_momentum_and_volatility():
     run = simulated(100)
     technical = np.column_stack(momentum_and_volatility(run.bars.close[:-1]))
     np.testing.assert_allclose(technical, run.factors[VOLATILITY_WINDOW:, 6:], atol=1e-12)
+
+
+def test_a_terms_standard_error_is_that_of_its_sum_of_weights():
+    dates, change, factors = inputs()
+    last = dates.astype("M8[M]").astype(int) // 3 == dates[-1].astype("M8[M]").astype(int) // 3
+    macro = factors[last].sum(axis=0) * (np.arange(8) < 3)
+    expected = OLS(change, factors).fit(cov_type="HC1").t_test(macro).sd.item()
+    assert fit_factors(dates, change, factors).contribution_errors[-1, 0] == pytest.approx(expected)
+
+
+def test_factors_that_stand_in_for_each_other_support_no_split():
+    dates, _, factors = inputs(500)
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        change = rng.normal(size=len(dates))
+        # A rate and earnings that hardly move are both little more than a constant.
+        factors[:, 2:4] = [5, 6] + 1e-5 * rng.normal(size=(len(dates), 2)).cumsum(axis=0)
+        fit = fit_factors(dates, change, factors)
+        assert np.abs(fit.contributions).max() > 20 * np.sqrt(63)
+        assert not fit.supported.any()
+    assert fit_factors(*inputs(500, noise=0.1)).supported.all()
+
+
+def test_noise_beats_chance_one_time_in_twenty_and_the_equation_does():
+    dates, change, factors = inputs(1000)
+    signs = np.random.default_rng(0).choice([-1, 1], (300, len(change)))
+    wild = change * np.geomspace(1, 30, len(change))
+    passed = [fit_factors(dates, wild * sign, factors).beats_chance for sign in signs]
+    assert 0.02 < np.mean(passed) < 0.08
+    assert fit_factors(*inputs(2500)).beats_chance

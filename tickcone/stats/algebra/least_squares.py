@@ -33,10 +33,15 @@ class Design:
 
     def standard_errors(self, residuals: Vector) -> Vector:
         """White's errors (HC1), which hold when some days are wilder than others."""
+        errors: Vector = np.sqrt(self.covariance(residuals).diagonal())
+        return errors
+
+    def covariance(self, residuals: Vector) -> Matrix:
+        """Of the weights, by the same method."""
         rows, columns = self.q.shape
         influence = _back_substitute(self.r, self.q.T * residuals)
-        errors: Vector = np.sqrt((influence**2).sum(axis=1) * rows / (rows - columns))
-        return errors
+        covariance: Matrix = influence @ influence.T * (rows / (rows - columns))
+        return covariance
 
 
 def r_squared(target: Vector, residuals: Vector) -> float:

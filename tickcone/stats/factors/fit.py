@@ -24,15 +24,23 @@ class FactorFit:
     standard_errors: Vector
     r2: float
     chance_r2: float  # what these factors would explain if each change had a random sign
+    beats_chance: bool
     days: Days  # those fitted
     quarters: Days  # a day in each quarter that has a fitted day
     contributions: Matrix  # (quarter, term): macro, micro, technical, noise
+    contribution_errors: Matrix  # (quarter, term): the standard errors of the first three
+    supported: Mask  # by quarter: whether the data pins its terms down
 
 
 def fit_factors(dates: Days, change: Vector, factors: Matrix) -> FactorFit:
     """Regresses each day's change on its factors, (day, 8) with NaN where unknown.
 
     The equation has no intercept. On a day that lacks a fitted factor the whole change is noise.
+
+    Slow factors can stand in for each other, which gives huge terms that cancel. A quarter's split
+    is supported only if each term's standard error is under the quarter's own swing, the root of
+    its summed squared changes: a term that is less certain could be the whole move, or its reverse.
+    Where the factors together do no better than chance, the errors must be under half of it.
     """
     used, left_out, rows = _choose(factors)
     if not used:
@@ -58,6 +66,12 @@ def fit_factors(dates: Days, change: Vector, factors: Matrix) -> FactorFit:
     residuals = terms[rows, 3]
     first = quarter_starts(dates)
     fitted: Indices = np.flatnonzero(np.logical_or.reduceat(rows, first))
+    # By quarter and term, the sums of that term's factors.
+    sums = np.add.reduceat(np.where(rows[:, None], factors[:, used], 0), first)[fitted]
+    loads = sums[:, None] * GROUPS[used].T
+    errors = np.sqrt(((loads @ design.covariance(residuals)) * loads).sum(axis=2).clip(min=0))
+    swings = np.sqrt(np.add.reduceat(change**2, first))[fitted]
+    beats_chance = _beats_chance(change[rows], factors[rows][:, used])
     return FactorFit(
         used=used,
         left_out=left_out,
@@ -68,7 +82,18 @@ def fit_factors(dates: Days, change: Vector, factors: Matrix) -> FactorFit:
         days=dates[rows],
         quarters=dates[first[fitted]],
         contributions=np.add.reduceat(terms, first)[fitted],
+        contribution_errors=errors,
+        supported=errors.max(axis=1) < (swings if beats_chance else swings / 2),
+        beats_chance=beats_chance,
     )
+
+
+def _beats_chance(change: Vector, factors: Matrix) -> bool:
+    """The score test, at 5%, that every weight is zero. It holds when some days are wilder."""
+    from scipy.special import chdtri
+
+    scores = Design.of(factors * change[:, None]).q.sum(axis=0)
+    return bool(scores @ scores > chdtri(len(scores), 0.05))
 
 
 def _choose(factors: Matrix) -> tuple[list[int], dict[int, str], Mask]:

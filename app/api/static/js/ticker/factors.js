@@ -4,7 +4,7 @@ import { chart, faded } from "../charts/chart.js";
 import { pluck, priceAxis } from "../charts/traces.js";
 import { quarterStart } from "../dates.js";
 import { el } from "../dom.js";
-import { inUnit, quarter, significant } from "../format.js";
+import { day, inUnit, quarter, significant, withReadableDates } from "../format.js";
 import { reasons } from "../ui/figures.js";
 import { panel } from "../ui/panel.js";
 import { period } from "../ui/settings.js";
@@ -30,19 +30,31 @@ function contributionsChart({ contributions, currency }, lastClose) {
     type: "bar",
     name,
     x,
-    y: pluck(contributions, key),
+    y: contributions.map((one) => (one.supported ? one[key] : null)),
+    customdata: contributions.map((one) =>
+      key === "noise" ? "" : ` ± ${significant(2 * one[`${key}_error`])}`,
+    ),
+    hovertemplate: "%{y}%{customdata}",
     marker: { color, pattern: { shape, fillmode: "overlay", size: 5 } },
   });
-  const caption =
-    "Parts above zero count towards a rise, and parts below towards a fall. They add up to the diamond.";
+  const parts = (colours) => [
+    bars("Economy (macro)", "macro", colours.up),
+    bars("Company (micro)", "micro", colours.down),
+    bars("Own past (technical)", "technical", colours.fan, "/"),
+    bars("Unexplained (noise)", "noise", faded(colours.muted, 0.3)),
+  ];
+  const isSplit = contributions.some((one) => one.supported);
+  const caption = [
+    isSplit &&
+      "Parts above zero count towards a rise, and parts below towards a fall. They add up to the diamond. ",
+    contributions.some((one) => !one.supported) &&
+      "A diamond without bars is a quarter whose move can't be split.",
+  ];
   return chart(
     { title: `Each quarter's move${inUnit(currency)}`, caption, tall: true },
     (colours, width) => ({
       data: [
-        bars("Economy (macro)", "macro", colours.up),
-        bars("Company (micro)", "micro", colours.down),
-        bars("Own past (technical)", "technical", colours.fan, "/"),
-        bars("Unexplained (noise)", "noise", faded(colours.muted, 0.3)),
+        ...(isSplit ? parts(colours) : []),
         {
           type: "scatter",
           mode: "markers",
@@ -58,6 +70,7 @@ function contributionsChart({ contributions, currency }, lastClose) {
       ],
       layout: {
         barmode: "relative",
+        showlegend: true,
         xaxis: { type: "category", tickangle: 0, dtick: Math.ceil((x.length * 80) / width) },
         yaxis: { ...priceAxis(lastClose), zeroline: true },
       },
@@ -89,7 +102,10 @@ export function factorsTab(route, ticker) {
     const report = await read(path, params);
     const absent = report.unavailable.map((name) => [FACTORS[name][0], report.reasons[name]]);
     return [
-      el("p.lead", report.summary),
+      el("p.lead", `Fitted from ${day(report.start)} to ${day(report.end)}. ${report.summary}`),
+      [report.period_note, report.split_note].map(
+        (note) => note && el("p.note", withReadableDates(note)),
+      ),
       reasons(
         `${absent.length} of the ${Object.keys(FACTORS).length} factors could not be used`,
         absent,
