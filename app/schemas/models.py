@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from app.schemas.common import Body, Query, Report, Seed, Symbol, Symbols, Table, tabulate
+from app.schemas.common import Body, PeriodQuery, Report, Seed, Symbol, Symbols, Table, tabulate
 from app.schemas.forecasts import Scores
 from app.schemas.model_names import TrainedName
 from app.schemas.terminal import PERCENT, RATIO, left_out
@@ -79,7 +79,9 @@ class TickerScores(Scores, _Named):
     pass
 
 
-class ValidationQuery(Query):
+class ValidationQuery(PeriodQuery):
+    """`start` and `end` select by the day that was forecast."""
+
     ticker: Symbol | None = Field(None, description="Needed for a model of the whole watchlist")
     horizon: int = Field(1, ge=1, le=limits.FORECAST_DAYS)
 
@@ -104,10 +106,14 @@ class ValidationSeries(Report):
 class Model(ModelSummary, Report):
     seed: int
     trained_on: list[TrainingData]
+    outdated: bool = Field(description="The prices that it serves, or its recipe, have changed")
     loss_curve: list[float] = Field(
-        description="Training loss of the fit on all bars; empty if it is not trained in steps"
+        description="Training loss of the fit on all bars, as means over even spans of `steps`; "
+        "empty if it is not trained in steps"
     )
+    steps: int | None = Field(description="Null if there are none, or their number was not stored")
     validation_loss_curve: list[float] = Field(description="The same for the fit on the first 75%")
+    validation_steps: int | None
     validation: list[TickerScores]
     validation_series: list[ValidationPoint] | None = Field(
         description="Of a model for one ticker: the next day's price, actual against predicted"
@@ -125,4 +131,6 @@ class Model(ModelSummary, Report):
         )
 
     def remarks(self) -> Iterable[str]:
-        return [f"Model {self.id} ({self.kind}), validated from {self.validated_from}."]
+        yield f"Model {self.id} ({self.kind}), validated from {self.validated_from}."
+        if self.outdated:
+            yield "It is out of date. POST /models trains a new one."

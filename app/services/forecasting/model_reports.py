@@ -19,7 +19,7 @@ from app.schemas.models import (
 from app.services.context import Context
 from app.services.forecasting import registry
 from app.services.forecasting.pool import load_history, scope_of
-from app.services.forecasting.registry import Fitted
+from app.services.forecasting.registry import Fitted, digest_of
 from app.services.series import load_series, ticker_rows
 from tickcone.errors import BadInput, NotFound
 from tickcone.evaluation.scoring import band
@@ -27,6 +27,7 @@ from tickcone.models.distribution import MEDIAN
 from tickcone.models.history import History
 from tickcone.models.interface import Forecaster
 from tickcone.models.market import Market
+from tickcone.models.table import FORMAT
 from tickcone.models.usable import MIN_BARS
 
 _SUMMARY = select(*(models.c[name] for name in ModelSummary.model_fields))
@@ -49,6 +50,9 @@ async def describe_model(ctx: Context, model_id: int, request: WatchlistQuery) -
     return Model(
         **row._asdict(),
         **row.details,
+        outdated=await _is_outdated(ctx, model),
+        steps=_steps(model.forecaster),
+        validation_steps=_steps(model.validator),
         loss_curve=_loss_curve(model.forecaster),
         validation_loss_curve=_loss_curve(model.validator),
         validation=[
@@ -60,6 +64,17 @@ async def describe_model(ctx: Context, model_id: int, request: WatchlistQuery) -
         ],
         validation_series=series.points if series else None,
     )
+
+
+async def _is_outdated(ctx: Context, model: Fitted) -> bool:
+    rows = await ticker_rows(ctx, [model.ticker] if model.ticker else [])
+    served = [row for row in rows if scope_of(row.ticker) == model.scope]
+    return (model.data_digest, model.format) != (digest_of(served), FORMAT)
+
+
+def _steps(forecaster: Forecaster) -> int | None:
+    """A curve that comes without its `steps` has a point for each."""
+    return int(forecaster.to_arrays().get("steps", len(_loss_curve(forecaster)))) or None
 
 
 def _loss_curve(forecaster: Forecaster) -> list[float]:
@@ -78,6 +93,7 @@ async def validation_series(
     history = await load_history(ctx, await load_series(ctx, symbol), model.kind)
     market, _ = await registry.market_for(ctx, model)
     points = await asyncio.to_thread(_points, model, history, market, request.horizon)
+    points = [point for point in points if request.holds(point.date)]
     return ValidationSeries(ticker=symbol, horizon=request.horizon, points=points)
 
 

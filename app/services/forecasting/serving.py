@@ -5,6 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 
 from sqlalchemy import select, update
 
@@ -22,6 +23,8 @@ from app.services.jobs.queue import get_job, wait_for
 from app.services.series import Series, series_batches, ticker_rows
 from tickcone.models.market import NO_MARKET, Market
 from tickcone.models.table import DEFAULT, FORMAT, MODELS, RULES
+
+_CANCEL_HOLDS = timedelta(hours=1)
 
 
 @dataclass(frozen=True)
@@ -128,7 +131,7 @@ async def _on_demand(
     job = None
     if outdated and waiting.may_train:
         request = TrainRequest(model=kind, tickers=[] if is_pooled else outdated)
-        job = await _running_training(ctx, request) or await request_training(ctx, request)
+        job = await _earlier_training(ctx, request, waiting) or await request_training(ctx, request)
         job = await wait_for(ctx, job.id, waiting.seconds)
     served: dict[str, Served] = {}
     for symbols, _ in groups:
@@ -138,12 +141,18 @@ async def _on_demand(
     return served
 
 
-async def _running_training(ctx: Context, wanted: TrainRequest) -> Job | None:
-    """A caller who asks again must join the training that its first call started."""
-    running = select(jobs.c.id, jobs.c.request).filter_by(kind=wanted.model, state="running")
-    for job_id, request in await ctx.db.rows(running):
+async def _earlier_training(ctx: Context, wanted: TrainRequest, waiting: Waiting) -> Job | None:
+    """A caller who asks again joins the training that its first call started.
+
+    If that was cancelled, it stays so, or anything that polls would undo the cancelling at once.
+    Only a command, which is run on purpose, starts it anew.
+    """
+    lately = jobs.c.state.in_(UNFINISHED) | (jobs.c.ended_at > wall_clock() - _CANCEL_HOLDS)
+    query = select(*jobs.c["id", "state", "request"]).where(jobs.c.kind == wanted.model, lately)
+    for job_id, state, request in await ctx.db.rows(query.order_by(jobs.c.id.desc())):
         if set(wanted.tickers) <= set(request["tickers"]):
-            return await get_job(ctx, job_id)
+            stands = state in UNFINISHED or (state == "cancelled" and not waiting.for_newest_model)
+            return await get_job(ctx, job_id) if stands else None
     return None
 
 
@@ -158,4 +167,6 @@ def _without_model(job: Job | None, symbol: str) -> Served:
     skipped = Trained(**(job.result or {})).skipped if job else []
     if why := next((one.reason for one in skipped if one.ticker == symbol), job and job.error):
         return Served(reason=f"The model could not be trained. {why}")
-    return Served(reason="No model is trained yet. POST /models trains one, with the full key.")
+    cancelled = job and job.state == "cancelled"
+    cause = "The model's training was cancelled." if cancelled else "No model is trained yet."
+    return Served(reason=f"{cause} POST /models trains one, with the full key.")

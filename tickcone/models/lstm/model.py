@@ -35,7 +35,7 @@ from tickcone.models.lstm.examples import (
 from tickcone.models.lstm.features import features_of
 from tickcone.models.market import Market, market_of
 from tickcone.models.neural.network import Network
-from tickcone.models.neural.training import Schedule, train
+from tickcone.models.neural.training import Schedule, span_ends, train
 from tickcone.models.returns import outcomes
 from tickcone.models.reversion import reversion_factor
 from tickcone.models.usable import MIN_BARS
@@ -65,6 +65,7 @@ class PooledLstm(Forecaster):
     shape: Matrix
     calm_exponent: float
     loss_curve: Vector  # in equal spans of the training steps, averaged over the networks
+    steps: int = 0  # 0 if it was stored without them
 
     @classmethod
     def learn(
@@ -79,11 +80,11 @@ class PooledLstm(Forecaster):
         width = examples.inputs.shape[1]
         networks = tuple(Network.initial(width, HIDDEN, len(KNOTS), rng) for _ in range(NETWORKS))
         losses = [train(one, partial(examples.draw, rng), SCORED, schedule) for one in networks]
-        spans = np.array_split(np.array(losses), min(steps, CURVE_POINTS), axis=1)
+        spans = np.split(np.array(losses), span_ends(steps, min(steps, CURVE_POINTS))[:-1], axis=1)
         errors, calm = _training_errors(networks, examples, rng)
         exponent = fit_calm_exponent(errors, calm)
         shape = fit_shape(errors / calm_factor(calm, exponent), usable)
-        return cls(networks, shape, exponent, np.array([span.mean() for span in spans]))
+        return cls(networks, shape, exponent, np.array([span.mean() for span in spans]), steps)
 
     def quantiles(
         self, history: History, market: Market, origins: Indices, horizons: Sequence[int]
@@ -123,6 +124,7 @@ class PooledLstm(Forecaster):
             "shape": self.shape,
             "calm_exponent": np.array(self.calm_exponent),
             "loss_curve": self.loss_curve,
+            "steps": np.array(self.steps),
         }
 
     @classmethod
@@ -134,7 +136,8 @@ class PooledLstm(Forecaster):
             )
             shape = on_grid(shape - shape[:, MEDIAN, None])
         exponent = float(arrays.get("calm_exponent", UNSEEN_CALM_EXPONENT))
-        return cls(tuple(map(Network, gates, heads)), shape, exponent, arrays["loss_curve"])
+        curve, steps = arrays["loss_curve"], int(arrays.get("steps", 0))
+        return cls(tuple(map(Network, gates, heads)), shape, exponent, curve, steps)
 
 
 def _correction(networks: Sequence[Network], inputs: Floats) -> Floats:

@@ -75,3 +75,8 @@ def train(
         losses[step], gradients = run.gradient(inputs, loss)
         optimiser.step(clipped(gradients), schedule.rate(step))
     return losses
+
+
+def span_ends(steps: int, spans: int) -> list[int]:
+    """The last step of each of so many even spans, counting from 1."""
+    return [steps * (span + 1) // spans for span in range(spans)]

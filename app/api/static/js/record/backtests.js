@@ -69,6 +69,7 @@ const described = ({ id, model, start, tickers, portfolio, refit }) =>
   `${id}: ${FORECASTERS[model]} from ${day(start)}, ${portfolio ?? plural(tickers.length, "ticker")}${refit === "never" ? ", trained once" : ""}`;
 
 export function backtestPanel(route) {
+  let shown;
   async function load(read, { reload }) {
     const { backtests } = await read("/backtests");
     if (!backtests.length) return empty("No backtest has been run yet. Start one below.");
@@ -78,7 +79,10 @@ export function backtestPanel(route) {
       "Backtest",
       backtests.map((one) => [String(one.id), described(one)]),
     );
-    const { tickers } = backtests.find(({ id }) => String(id) === which.value);
+    const { tickers, portfolio } = backtests.find(({ id }) => String(id) === which.value);
+    // The choice of a ticker belongs to the backtest that it was made for.
+    if (portfolio || (shown && shown !== which.value)) route.set("ticker", "");
+    shown = which.value;
     const symbol = menu(route, "ticker", "Ticker", [
       ["", "All together"],
       ...tickers.map((name) => [name, name]),

@@ -26,7 +26,7 @@ const SCORE_COLUMNS = [
   numberColumn("Forecasts graded", (one) => count(one.windows)),
 ];
 
-function trainButton(symbol, kind) {
+function trainButton(symbol, kind, label = "Train it now") {
   async function train() {
     const isOwn = MODELS.find(({ name }) => name === kind).learnsFrom === "ticker";
     const request = { model: kind, tickers: isOwn ? [symbol] : [] };
@@ -35,40 +35,42 @@ function trainButton(symbol, kind) {
     const refusal = result?.skipped.find(({ ticker }) => ticker === symbol);
     if (refusal) throw new Error(refusal.reason);
   }
-  const control = button(
-    "Train it now",
-    () => reportingFailure(() => whileBusy(control, train)),
-    "primary",
-  );
+  const control = button(label, () => reportingFailure(() => whileBusy(control, train)), "primary");
   return control;
 }
 
-/** Each step sees a random sample of days, so single steps are mostly noise. Gives [steps, means]. */
-function averaged(curve, stride) {
-  const blocks = Array.from({ length: Math.ceil(curve.length / stride) }, (_, at) =>
-    curve.slice(at * stride, (at + 1) * stride),
-  );
+/**
+ * Each step sees a random sample of days, so single ones are mostly noise. The curve's points are
+ * even spans of `steps`. Gives [the last step of each block of points, its mean].
+ */
+function averaged(curve, steps) {
+  const blocks = Math.min(curve.length, LOSS_POINTS);
+  const edge = (block) => Math.floor((block * curve.length) / blocks);
+  const spans = Array.from({ length: blocks }, (_, at) => curve.slice(edge(at), edge(at + 1)));
   return [
-    blocks.map((block, at) => at * stride + block.length),
-    blocks.map((block) => block.reduce((sum, loss) => sum + loss) / block.length),
+    spans.map((_, at) => Math.floor((edge(at + 1) * steps) / curve.length)),
+    spans.map((span) => span.reduce((sum, loss) => sum + loss) / span.length),
   ];
 }
 
-function lossChart({ loss_curve: all, validation_loss_curve: early, validated_from }) {
-  const stride = Math.ceil(all.length / LOSS_POINTS);
+function lossChart(model) {
+  const { steps, validation_steps: earlySteps, validated_from } = model;
   const caption =
-    `The error while learning, averaged over ${plural(stride, "step")} at a time. The model is trained twice: ` +
-    "once on earlier days alone, to be tested on the later ones, and once on all days, to forecast.";
+    `The error while learning${steps ? `, over ${plural(steps, "step")}` : ""}, with neighbouring steps averaged. ` +
+    "The model is trained twice: once on earlier days alone, to be tested on the later ones, and once on all days, to forecast.";
+  // Where the number of steps was not stored, the axis is in percent.
+  const all = averaged(model.loss_curve, steps ?? 100);
+  const early = averaged(model.validation_loss_curve, earlySteps ?? 100);
   return chart({ title: "Training curves", caption }, (colours) => ({
     data: [
-      line("All days", ...averaged(all, stride), colours.up, { width: 2 }),
-      line(`Days before ${day(validated_from)}`, ...averaged(early, stride), colours.down, {
+      line("All days", ...all, colours.up, { width: 2 }),
+      line(`Days before ${day(validated_from)}`, ...early, colours.down, {
         width: 2,
         dash: "6px,3px",
       }),
     ],
     layout: {
-      xaxis: { title: { text: "Training step" } },
+      xaxis: { title: { text: steps ? "Training step" : "Percent of the training" } },
       yaxis: { title: { text: "Loss" }, hoverformat: ".4~g" },
     },
   }));
@@ -137,6 +139,12 @@ export function trainingTab(route, ticker) {
         `Trained on ${day(model.trained_at)}, on ${plural(days, "day")} of prices from ${source}.`,
         model.ticker ? " It serves this ticker alone." : " It serves the whole watchlist.",
       ),
+      model.outdated &&
+        el(
+          "div.note.stack.tight",
+          el("p", "This model is out of date: what it learns from has changed since."),
+          trainButton(symbol, kind.value, "Train it again"),
+        ),
       model.loss_curve.length > 0
         ? lossChart(model)
         : el(
@@ -156,10 +164,9 @@ export function trainingTab(route, ticker) {
     if (!found) return null;
     const [path, params] = [
       `/models/${found.id}/validation`,
-      { ticker: symbol, horizon: horizon.value },
+      { ticker: symbol, horizon: horizon.value, start: span.start(ticker.last_date) },
     ];
-    const start = span.start(ticker.last_date) ?? "";
-    const points = (await read(path, params)).points.filter(({ date }) => date >= start);
+    const { points } = await read(path, params);
     if (!points.length)
       return empty(`${symbol} has no prices in the period that was kept for testing.`);
     return [
