@@ -25,6 +25,18 @@ OPERATIONS = [
         argument="tickers",
     ),
     Operation(
+        "get_overview",
+        "GET /overview",
+        "Rank the watchlist by its risk, trend, next report or any other column",
+        service="app.services.overview.table:overview",
+        request="app.schemas.overview:OverviewQuery",
+        report="app.schemas.overview:Overview",
+        kind=Kind.FORECAST,
+        errors=(404, 409, 413),
+        command="overview",
+        argument="tickers",
+    ),
+    Operation(
         "add_tickers",
         "POST /tickers",
         "Add many tickers, from JSON or from a list in a text file",

@@ -1,6 +1,7 @@
 """Listing, adding and removing tickers."""
 
 import asyncio
+from collections.abc import Sequence
 from datetime import date, datetime
 from math import isfinite
 
@@ -35,8 +36,12 @@ def is_stale(symbol: str, calendar: str, last_date: date, now: datetime) -> bool
 
 
 async def watchlist(ctx: Context, request: WatchlistQuery) -> Watchlist:
-    rows, now = await ticker_rows(ctx, request.tickers), this_hour(ctx)
-    return Watchlist(tickers=await asyncio.to_thread(lambda: [_ticker(row, now) for row in rows]))
+    return Watchlist(tickers=await listed(ctx, await ticker_rows(ctx, request.tickers)))
+
+
+async def listed(ctx: Context, rows: Sequence[AnyRow]) -> list[Ticker]:
+    now = this_hour(ctx)
+    return await asyncio.to_thread(lambda: [_ticker(row, now) for row in rows])
 
 
 async def one_ticker(ctx: Context, symbol: str) -> Ticker:

@@ -37,6 +37,9 @@ def test_the_horizon_is_days_or_a_date_and_the_table_takes_further_levels(idle, 
     tab.sees("Choose a date from 1 Jul 2024 to")
     tab.field("Days ahead").fill("365")
     tab.page.keyboard.press("Enter")
+    expect(tab.button("Show all 365 rows")).to_be_visible()
+    expect(rows).to_have_count(21)
+    tab.button("Show all 365 rows").press("Enter")
     expect(rows).to_have_count(366)
     expect(tab.field("Or until")).to_have_value("")
     assert "until" not in tab.page.url

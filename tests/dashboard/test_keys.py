@@ -30,7 +30,7 @@ def test_the_key_is_asked_for_once_and_kept(locked, visit):
     tab.page.reload()
     with tab.page.expect_download() as download:
         tab.panel("Your tickers").get_by_role("link", name="Watchlist as CSV").click()
-    assert download.value.path().read_bytes() == locked.get("/tickers?format=csv").content
+    assert download.value.path().read_bytes() == locked.get("/overview?format=csv&wait=0").content
     assert not any(FULL in url for url in tab.requests)
 
     tab.button("Key").click()

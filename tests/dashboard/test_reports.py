@@ -43,7 +43,7 @@ def test_imported_dates_reach_the_forecast_the_chart_and_the_watchlist(idle, vis
         "Next report, confirmed8 Jul 2024"
     )
     tab.link("Watchlist").click()
-    expect(tab.row("ACME")).to_contain_text("Report 8 Jul 2024, confirmed")
+    expect(tab.row("ACME")).to_contain_text("8 Jul 2024confirmed")
 
 
 def test_an_expected_report_is_called_an_estimate_within_the_horizon_or_past_it(lite, visit):

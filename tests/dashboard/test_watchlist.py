@@ -19,8 +19,8 @@ def test_a_long_watchlist_is_paged_sorted_and_filtered_and_the_address_remembers
     tab = visit(idle)
     tab.settle()
     expect(symbols_shown(tab)).to_have_text([f"T{n:02}" for n in range(30)])
-    queries = [parse_qs(urlsplit(url).query) for url in tab.requests if "/forecast" in url]
-    assert {len(query["tickers"][0].split(",")) for query in queries} == {30}
+    queries = [parse_qs(urlsplit(url).query) for url in tab.requests if "/overview" in url]
+    assert {query["limit"][0] for query in queries} == {"30"}
 
     tab.button("Change").press("Enter")
     expect(tab.button("Change")).to_be_focused()

@@ -32,7 +32,7 @@ export function stressPanel(route, question) {
       numberColumn("Had prices", (one) => percent(one.covered)),
     ];
     return [
-      el("div.whole", table("Replays", columns, replays)),
+      table("Replays", columns, replays),
       replays.some((one) => one.estimated.length) &&
         el("p.hint", "A holding with no prices then is estimated from how it goes with the rest."),
       csvLinks(["By holding", path, question.params]),

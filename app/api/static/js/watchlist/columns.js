@@ -1,35 +1,44 @@
 // The cells of a watchlist row.
 import { refreshTicker, removeTicker } from "../actions.js";
 import { announceChange } from "../changes.js";
-import { drawing, el, fill } from "../dom.js";
-import { capitalised, day, estimate, price, quarter, signedPercent, unit } from "../format.js";
+import { drawing, el } from "../dom.js";
+import {
+  MISSING,
+  capitalised,
+  day,
+  estimate,
+  price,
+  quarter,
+  signedPercent,
+  swing,
+  unit,
+} from "../format.js";
 import { tickerLink } from "../route.js";
 import { button, iconButton } from "../ui/controls.js";
-import { change, directed } from "../ui/figures.js";
+import { badge, change, directed, verdictBadge } from "../ui/figures.js";
 import { reportingFailure } from "../ui/notices.js";
-import { forecastVerdict, warnings } from "../ui/ticker-marks.js";
+import { warnings } from "../ui/ticker-marks.js";
 import { certainty, plainly, reportDay } from "../words.js";
 
-const SPARK = { width: 96, height: 30 };
+const SPARK = { width: 76, height: 22 };
 const REFUSALS = [
   ["like a yield", "A yield near zero"],
   ["needs daily", "Prices are not daily"],
   ["more history", "Too little history"],
 ];
 
-function eventually(promise, show) {
-  const node = el("div", { "aria-busy": "true" }, el("span.muted", "…"));
-  promise
-    .then(show)
-    .catch((error) =>
-      el("span.muted", { title: error.message }, error.name === "AbortError" ? "…" : "Not loaded"),
-    )
-    .then((content) => {
-      fill(node, content);
-      node.ariaBusy = null;
-    });
-  return node;
-}
+/** By the API's name for each column: its heading, and whether the largest come first. */
+export const SORTABLE = {
+  ticker: ["Ticker", false],
+  last_close: ["Last close", true],
+  change: ["Change", true],
+  three_months: ["Three months", true],
+  trend: ["Quarter's trend", true],
+  range: ["10-day range", true],
+  volatility: ["Volatility", true],
+  verdict: ["Verdict", true],
+  next_report: ["Next report", false],
+};
 
 const name = (ticker) => [
   el("a", { id: `open-${ticker.ticker}`, href: tickerLink(ticker.ticker) }, ticker.ticker),
@@ -43,8 +52,7 @@ const close = (ticker) => [
   el("small", day(ticker.last_date)),
 ];
 
-function sparkline(prices) {
-  const closes = prices.map((bar) => bar.close);
+function sparkline(closes) {
   const [low, high] = [Math.min(...closes), Math.max(...closes)];
   const point = (value, index) =>
     `${(index / (closes.length - 1)) * SPARK.width} ${(high > low ? (high - value) / (high - low) : 0.5) * SPARK.height}`;
@@ -54,36 +62,46 @@ function sparkline(prices) {
   );
 }
 
-function trend(latest) {
-  if (latest.bars < 2) return el("span.muted", "Too early", el("small", quarter(latest.quarter)));
-  const strength = latest.beyond_noise ? "strong" : "may be chance";
+const threeMonths = ({ past }) => [
+  sparkline(past.closes),
+  el("small", signedPercent(past.three_months)),
+];
+
+function trend({ past }) {
+  if (!past.trend) return el("span.muted", "Too early", el("small", quarter(past.quarter)));
   return [
-    directed(latest.direction, capitalised(latest.direction)),
-    el("small", `${quarter(latest.quarter)}, ${strength}`),
+    directed(past.trend, capitalised(past.trend)),
+    el("small", `${quarter(past.quarter)}, ${past.beyond_noise ? "strong" : "may be chance"}`),
   ];
 }
 
 /** The reason is too long for a cell. It is on the ticker's page, where touch and keys reach it too. */
-function noRange({ ticker, reason }) {
+function noRange({ ticker, no_outlook: reason }) {
   const short = REFUSALS.find(([words]) => reason.includes(words))?.[1] ?? "See why";
   const why = el("a.muted", { href: tickerLink(ticker), title: plainly(reason) }, short);
   return el("span.muted", "No range", el("small", why));
 }
 
-function range(forecast) {
-  if (forecast.reason) return noRange(forecast);
-  const { points, last_close } = forecast;
-  const ends = [points.at(-1).lo80, points.at(-1).hi80];
+function range(row) {
+  if (!row.outlook) return noRange(row);
+  const ends = [row.outlook.lo80, row.outlook.hi80];
   return [
-    ends.map((end) => estimate(end, last_close)).join(" – "),
-    el("small", ends.map((end) => signedPercent(end / last_close - 1)).join(" to ")),
+    ends.map((end) => estimate(end, row.last_close)).join(" – "),
+    el("small", ends.map((end) => signedPercent(end / row.last_close - 1)).join(" to ")),
   ];
 }
 
+const volatility = ({ outlook }) => (outlook ? swing(outlook.volatility) : MISSING);
+
+/** A baseline can't be judged against itself. */
+const verdict = ({ outlook }) =>
+  outlook &&
+  (outlook.verdict === "baseline" ? badge("Baseline range") : verdictBadge(outlook.verdict));
+
 const nextReport = ({ next_report: report }) =>
   report
-    ? el("small", { title: reportDay(report) }, `Report ${day(report.date)}, ${certainty(report)}`)
-    : el("small", "No report date known");
+    ? [el("span", { title: reportDay(report) }, day(report.date)), el("small", certainty(report))]
+    : el("span.muted", "Not known");
 
 function actions({ ticker, provider }) {
   const refresh = () => reportingFailure(() => refreshTicker(ticker));
@@ -95,28 +113,25 @@ function actions({ ticker, provider }) {
   ];
 }
 
-export function columns(details, order, sortBy) {
-  function sortable(by, label) {
-    const active = order.by === by;
-    const descending = active ? !order.descending : by !== "ticker";
+export function columns(sort, sortBy) {
+  function sortable(by, kind, cell) {
+    const [label, largestFirst] = SORTABLE[by];
+    const sorted = { [by]: "ascending", [`-${by}`]: "descending" }[sort];
+    const descending = sorted ? sorted === "ascending" : largestFirst;
     const heading = button(label, () => sortBy(`${descending ? "-" : ""}${by}`), "quiet");
     heading.id = `sort-${by}`;
-    return { heading, sorted: active && (order.descending ? "descending" : "ascending") };
+    return { heading, sorted, kind, cell };
   }
-  const later = (part, show) => (row) => eventually(details.of(row.ticker)[part], show);
-  const verdict = (forecast) => forecast.evidence && forecastVerdict(forecast);
   return [
-    { ...sortable("ticker", "Ticker"), kind: "symbol", cell: name },
-    { ...sortable("last_close", "Last close"), kind: "close.number", cell: close },
-    { ...sortable("change", "Change"), kind: "change.number", cell: (row) => change(row.change) },
-    { heading: "Three months", kind: "path", cell: later("prices", sparkline) },
-    { heading: "Quarter's trend", kind: "trend", cell: later("quarter", trend) },
-    { heading: "10-day range", kind: "range.number", cell: later("forecast", range) },
-    {
-      heading: "Verdict and next report",
-      kind: "verdict",
-      cell: (row) => [later("forecast", verdict)(row), nextReport(row)],
-    },
+    sortable("ticker", "symbol", name),
+    sortable("last_close", "close.number", close),
+    sortable("change", "change.number", (row) => change(row.change)),
+    sortable("three_months", "path", threeMonths),
+    sortable("trend", "trend", trend),
+    sortable("range", "range.number", range),
+    sortable("volatility", "volatility.number", volatility),
+    sortable("verdict", "verdict", verdict),
+    sortable("next_report", "report", nextReport),
     { heading: el("span.unseen", "Actions"), kind: "actions", cell: actions },
   ];
 }

@@ -1,47 +1,31 @@
 // The watchlist, filtered, sorted and a page at a time.
 import { awaitDownloads } from "../actions.js";
-import { post } from "../api.js";
-import { el, fill } from "../dom.js";
+import { get, post } from "../api.js";
+import { el } from "../dom.js";
 import { count, plural } from "../format.js";
 import { button, whileBusy } from "../ui/controls.js";
-import { reportingFailure } from "../ui/notices.js";
+import { notify, reportingFailure } from "../ui/notices.js";
 import { panel } from "../ui/panel.js";
 import { menu, text } from "../ui/settings.js";
 import { empty } from "../ui/states.js";
 import { csvLinks, table } from "../ui/table.js";
 import { BASELINE_HINT } from "../words.js";
-import { columns } from "./columns.js";
-import { Details } from "./details.js";
+import { SORTABLE, columns } from "./columns.js";
 import { importDatesButton } from "./import-dialog.js";
 import { welcome } from "./welcome.js";
 
 const PAGE = 30;
-const SORTABLE = ["ticker", "last_close", "change"];
-const SHOWN = {
-  all: ["All", () => true],
-  rose: ["Rose", ({ change }) => change > 0],
-  fell: ["Fell", ({ change }) => change < 0],
-  attention: ["Stale or failed", ({ stale, last_error }) => stale || last_error],
-};
+const SHOWN = { all: "All", rose: "Rose", fell: "Fell", attention: "Stale or failed" };
 const GUIDE =
-  "The close ten trading days on should land inside its range 8 times in 10. The verdict says " +
+  "The close ten trading days on should land inside its range 8 times in 10, and volatility is the " +
+  "usual size of the move by then. The verdict says " +
   `how such ranges did on past days that the model had not seen. ${BASELINE_HINT}`;
 const NO_DATES = "Where a company's next report is not known, its range can't allow for it. ";
 
-function orderOf(route) {
+function sortOf(route) {
   const sort = route.get("sort") ?? "";
-  const by = sort.replace(/^-/, "");
-  return SORTABLE.includes(by)
-    ? { by, descending: sort !== by }
-    : { by: "ticker", descending: false };
+  return Object.hasOwn(SORTABLE, sort.replace(/^-/, "")) ? sort : "ticker";
 }
-
-/** Missing values go last in either direction. */
-const comparing =
-  ({ by, descending }) =>
-  (a, b) =>
-    (a[by] === null) - (b[by] === null) ||
-    ((a[by] > b[by]) - (a[by] < b[by])) * (descending ? -1 : 1);
 
 function pager(page, total, turnTo) {
   const step = (label, target) => {
@@ -58,76 +42,68 @@ function pager(page, total, turnTo) {
   );
 }
 
-function refreshAll(tickers) {
-  const symbols = tickers.filter(({ provider }) => provider).map(({ ticker }) => ticker);
-  const refresh = async () => awaitDownloads(await post("/tickers", { symbols }));
+function refreshAllButton() {
+  async function refresh() {
+    const { tickers } = await get("/tickers");
+    const symbols = tickers.filter(({ provider }) => provider).map(({ ticker }) => ticker);
+    if (!symbols.length) return notify(el("p", "None of these tickers comes from a provider."));
+    await awaitDownloads(await post("/tickers", { symbols }));
+  }
   const control = button("Refresh all", () => reportingFailure(() => whileBusy(control, refresh)));
-  control.id = "refresh-all";
-  return symbols.length > 0 && control;
+  return control;
 }
 
-function rows(route, tickers, filter, show, signal) {
-  const node = el("div.stack.watchlist");
-  const details = new Details(signal);
-
-  function go(sort, page) {
-    route.set("sort", sort);
-    route.set("page", page > 1 && page);
-    draw();
-    if (node.getBoundingClientRect().top < 0) node.scrollIntoView();
-  }
-
-  function draw() {
-    const [order, wanted] = [orderOf(route), filter.value.toLowerCase()];
-    const matching = tickers
-      .filter(({ ticker, name }) => `${ticker} ${name ?? ""}`.toLowerCase().includes(wanted))
-      .filter(SHOWN[show.value][1])
-      .sort(comparing(order));
-    if (!matching.length)
-      return fill(node, empty(`None of your ${plural(tickers.length, "ticker")} matches.`));
-    const page = Math.min(
-      Math.max(parseInt(route.get("page")) || 1, 1),
-      Math.ceil(matching.length / PAGE),
-    );
-    const shown = matching.slice((page - 1) * PAGE, page * PAGE);
-    details.fetchFor(shown);
-    fill(
-      node,
-      table("Watchlist", columns(details, order, go), shown),
-      matching.length > PAGE &&
-        pager(page, matching.length, (target) => go(route.get("sort"), target)),
-    );
-  }
-
-  for (const control of [filter, show]) {
-    control.node.addEventListener("setting", () => go(route.get("sort"), 1), { signal });
-  }
-  draw();
-  return node;
+/** The page that the address names, or the last one if there are fewer. */
+async function pageOf(route, read, params) {
+  const rowsOf = (page) =>
+    read("/overview", { ...params, offset: (page - 1) * PAGE, limit: PAGE, wait: 0 });
+  const asked = Math.min(Math.max(parseInt(route.get("page")) || 1, 1), 1e6);
+  const answer = await rowsOf(asked);
+  const page = Math.min(asked, Math.ceil(answer.matching / PAGE) || 1);
+  return { page, ...(page === asked ? answer : await rowsOf(page)) };
 }
 
 export function listPanel(route) {
   const filter = text(route, "filter", "Filter", "Symbol or name", { live: true });
-  const show = menu(
-    route,
-    "show",
-    "Show",
-    Object.entries(SHOWN).map(([value, [label]]) => [value, label]),
-  );
-  const refresher = el("div");
+  const show = menu(route, "show", "Show", Object.entries(SHOWN));
+  for (const { node } of [filter, show]) node.addEventListener("setting", () => route.set("page"));
+  const refresher = refreshAllButton();
   const tools = el("div.controls", { hidden: true }, filter.node, show.node, refresher);
-  const load = async (read, { signal }) => {
-    const { tickers } = await read("/tickers");
-    tools.hidden = !tickers.length;
-    fill(refresher, refreshAll(tickers));
-    if (!tickers.length) return welcome(await read("/health"));
+
+  async function load(read, { reload }) {
+    const params = { sort: sortOf(route), filter: filter.value.slice(0, 200), show: show.value };
+    const { rows, page, matching, total } = await pageOf(route, read, params);
+    tools.hidden = !total;
+    refresher.hidden = rows.length === total && !rows.some(({ provider }) => provider);
+    if (!total) return welcome(await read("/health"));
+    if (!matching) return empty(`None of your ${plural(total, "ticker")} matches.`);
+    const go = (sort, target) => {
+      route.set("sort", sort);
+      route.set("page", target > 1 && target);
+      reload();
+      if (section.getBoundingClientRect().top < 0) section.scrollIntoView();
+    };
     return [
-      rows(route, tickers, filter, show, signal),
+      el(
+        "div.stack.watchlist",
+        table("Watchlist", columns(params.sort, go), rows),
+        matching > PAGE && pager(page, matching, (target) => go(route.get("sort"), target)),
+      ),
       el("p.hint", GUIDE),
-      tickers.some(({ next_report }) => !next_report) &&
+      rows.some(({ next_report }) => !next_report) &&
         el("p.hint", NO_DATES, importDatesButton("link")),
-      csvLinks(["Watchlist", "/tickers"], ["Forecasts", "/forecast"], ["Briefing", "/briefing"]),
+      csvLinks(
+        ["Watchlist", "/overview", { ...params, wait: 0 }],
+        ["Forecasts", "/forecast"],
+        ["Briefing", "/briefing"],
+      ),
     ];
-  };
-  return panel(route, { title: "Your tickers", tools: [tools], load });
+  }
+  const section = panel(route, {
+    title: "Your tickers",
+    tools: [tools],
+    follows: [filter, show],
+    load,
+  });
+  return section;
 }

@@ -1,0 +1,1 @@
+"""The watchlist with its trends and ranges, in any order."""
