@@ -94,6 +94,7 @@ export function listPanel(route) {
         el("p.hint", NO_DATES, importDatesButton("link")),
       csvLinks(
         ["Watchlist", "/overview", { ...params, wait: 0 }],
+        ["Prices", "/prices"],
         ["Forecasts", "/forecast"],
         ["Briefing", "/briefing"],
       ),
