@@ -40,6 +40,8 @@ def kinds(holdings):
         "1. NASDAQ:AAPL - 10\n2. $KO x 60.5",
         "4 AAPL and 6 AAPL and 60.5 KO\nTotal 70.5",
         "Account 12345678\n10 AAPL 60.5 KO",
+        "Account: IRA 12345678\n10 AAPL\n60.5 KO",
+        "Symbol,Qty,Date Acquired\nAAPL,10,\nAAPL,4,1/2/2020\nAAPL,6,1/2/2021\nKO,60.5,Various",
         "Symbol,Trade Date,Purchase Price,Quantity\nAAPL,20260102,9,10\nKO,20260105,8,60.5",
         "Symbol,Qty\naapl,10\nKO,60.5\nNumber of holdings:,2",
         "Symbol Shares\nAAPL 10\nKO 60.5",
@@ -71,10 +73,44 @@ def test_typed_quantities(text):
         ("100 7203.T", Position("7203.T", 100)),
         ("0.125 BTC-USD", Position("BTC-USD", 0.125)),
         ("10 X", Position("X", 10)),
+        ("KO 1 000", Position("KO", 1000)),
+        ("TSLA,10,short", Position("TSLA", -10)),
+        ("100 CASH.TO", Position("CASH.TO", 100)),
+        ("Asset,Quantity,Value\nBTC,0.5,30000", Position("BTC-USD", 0.5, 30000)),
+        ("Asset,Quantity,Value\nBTC,10,400", Position("BTC", 10, 400)),
     ],
 )
 def test_typed_sizes(text, position):
     assert read(text).positions == [position]
+
+
+@pytest.mark.parametrize(
+    "text", ["10 KO short 5 F", "10 KO 5 F short", "5 F (short) 10 KO", "F short 5 KO 10"]
+)
+def test_the_word_short_marks_one_holding(text):
+    assert quantities(read(text)) == {"KO": 10, "F": -5}
+
+
+def test_a_typed_coin_is_told_from_the_fund_of_its_name():
+    assert "BTC-USD" in read("0.5 BTC").notes[0]
+
+
+def test_an_option_under_its_shares_symbol_is_not_added_to_them():
+    found = read("Symbol,Quantity,Strike,Market Value\nKO,100,0,6000\nKO,-1,70,-210")
+
+    assert (quantities(found), kinds(found)) == ({"KO": 100}, [("option", -210)])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Symbol,Description,Quantity,Value\nKO,Coke,5,300\n,Brokerage 99887766,,300",
+        "Symbol,Quantity,Value\nKO,5,300\nZ99887766,,300",
+        "Account Name/Number,Symbol,Name,Quantity\nX99887766,KO,Coke,5\nX99887766,,X99887766,1",
+    ],
+)
+def test_an_account_number_in_a_name_is_not_kept(text):
+    assert "99887766" not in repr(read(text))
 
 
 def test_typed_cash_and_options():
@@ -97,6 +133,11 @@ def test_typed_cash_and_options():
         ("1.250 SAP.DE", "decimal=comma"),
         ("Symbol;Qty\nKO;10\nF;1.250", "'1.250' on line 3 may have a decimal mark"),
         ("70% AAPL, 40% KO", "110%"),
+        ("60% AAPL, 40% KO, 10% cash", "110%"),
+        ("5 KO\nAccount 2: 10 AAPL", "Line 2 names an account"),
+        ("AAPL 100 150.25", "a quantity and a price"),
+        ("10 AAPL $1500", "may be cash"),
+        ("AAPL\t10\t$1500", "may be cash"),
         ("10 AAPL, AAPL $500", "AAPL is given more than once"),
         ("Symbol,Quantity\nAAPL,ten", "quantity 'ten' on line 2"),
         ("Symbol,Quantity\nAAPL,1,000", "Line 2 has more cells"),
@@ -238,6 +279,7 @@ def test_a_holding_with_only_an_isin_goes_by_it(text):
         ("RR.,,GBX,,", "RR.L"),
         ("700,SEHK,HKD,,", "0700.HK"),
         ("AAPL,,EUR,US0378331005,", "AAPL"),
+        ("APC,Tradegate,EUR,US0378331005,", "US0378331005"),
         ("INFY,,,INE009A01021,", "INFY.NS"),
         ("500325,,INR,,", "500325.BO"),
         ("AAPL_US_EQ,,,,", "AAPL"),

@@ -14,7 +14,11 @@ _DIGITS = 5  # fewer make a year, a strike or a quantity
 
 def quoted(text: str) -> str:
     """For a message, without anything that could be an account number."""
-    return repr(_WORD.sub(lambda word: _HIDDEN if _is_long(word[0]) else word[0], text[:200])[:40])
+    return repr(without_long_numbers(text[:200])[:40])
+
+
+def without_long_numbers(text: str) -> str:
+    return _WORD.sub(lambda word: _HIDDEN if _is_long(word[0]) else word[0], text)
 
 
 def names_account(text: str) -> bool:

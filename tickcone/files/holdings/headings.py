@@ -53,8 +53,10 @@ _HEADINGS = {
     "side": "positiondirection longshort direction side",
     "level": "datadiscriminator levelofdetail",
     "account": """accountnumber accountno accountid clientaccountid fundaccountnumber plannumber
-        account acct depotnummer depot konto kontonummer compte numerodecompte""",
+        accountnamenumber account acct depotnummer depot konto kontonummer compte numerodecompte""",
     "lot": "purchaseprice",
+    "acquired": "dateacquired acquired acquisitiondate acquireddate opendate purchasedate",
+    "strike": "strike strikeprice",
     "as_of": "reportdate cobdate asofdate asof",
     "action": """transactiontype transcode action buysell activity activitytype transaction
         tradetype transaktion transaktionsart geschaftsart operation sens""",

@@ -17,13 +17,14 @@ _TOTAL = re.compile(
 _REMARK = re.compile(r"(generated|exported|downloaded|created|printed|as of|date):? .*|page \d.*")
 _DATE = re.compile(r"\d{1,4}[/.-]\w{1,3}[/.-]\d{2,4}")
 _CASH = re.compile(
-    r"^\W*cash\b|\bcash( balance)?\W*$|money (market|mkt)|\bsweep\b|bank deposit|\bfdic\b"
+    r"^\W*cash\b(?!\.[a-z])|\bcash( balance)?\W*$|money (market|mkt)|\bsweep\b|bank deposit|\bfdic\b"
     r"|^pending activity|settlement fund|^margin (balance|loan|debit)|^liquidit|^especes"
     r"|^bar(geld|bestand)|verrechnungskonto|guthaben|^efectivo|^contanten|^\$\$cash"
 )
 _STATED_CASH = re.compile(r"(total )?cash( balance)?|solde especes|liquidites")
 # US money-market funds, and only they, end in XX. Stars mark the one that cash is swept into.
 _SWEEP = re.compile(r"[A-Z]{3}XX\.?|\w+\*\*", re.IGNORECASE)
+COINS = ("BTC", "ETH")
 _TICKER = re.compile(r"[A-Za-z&]{1,10}([-./ ][A-Za-z]{1,3}){0,2}\.?|\w+\.[A-Z]{1,2}")
 
 _TYPES = {
@@ -50,6 +51,7 @@ class Labels(NamedTuple):
     symbol: str
     name: str
     type: str
+    has_strike: bool = False
 
     @property
     def first(self) -> str:
@@ -81,10 +83,17 @@ def is_cash(labels: Labels, price: float | None) -> bool:
     return bool(described) and (bool(price) or not _TICKER.fullmatch(labels.symbol))
 
 
+def is_coin(labels: Labels, price: float | None) -> bool:
+    """BTC and ETH are also the symbols of funds, whose shares cost far less."""
+    return "crypto" in labels.type.lower() or (labels.symbol in COINS and (price or 0) > 1000)
+
+
 def unpriced_kind(labels: Labels) -> str | None:
     """The kind of a holding that has no daily prices, whatever its symbol."""
     name, type_ = fold(labels.name), fold(labels.type)
     if _OPTION_SYMBOL.fullmatch(labels.symbol) or _OPTION_NAME.fullmatch(fold(labels.symbol)):
+        return "option"
+    if labels.has_strike:  # The symbol is that of its share.
         return "option"
     if _FUTURE_SYMBOL.fullmatch(labels.symbol):
         return "future"

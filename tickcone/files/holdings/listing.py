@@ -81,11 +81,14 @@ def find_listing(code: str, clues: Clues) -> Listing | None:
     if re.search(r"[.:=^/]\w|-(USD|EUR|GBP)$", code, re.I) and not _SHARE_CLASS.fullmatch(code):
         return Listing(symbol)
     stated = exchange_suffix(clues.exchange, symbol)
+    is_abroad = stated is None and clues.isin[:2] == "US" and clues.currency == "EUR"
+    if is_abroad and clues.exchange:  # In Germany Apple is APC, which is another company at home.
+        return None
     suffix = _inferred_suffix(symbol, clues) if stated is None else stated
     if suffix is None or (not suffix and symbol.isdecimal()):
         return None
     listed = symbol_or_none(on_exchange(symbol, suffix))
-    return Listing(listed, stated is None and bool(suffix)) if listed else None
+    return Listing(listed, is_abroad or (stated is None and bool(suffix))) if listed else None
 
 
 def _bare(code: str) -> str:

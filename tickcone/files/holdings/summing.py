@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from tickcone.errors import BadInput
+from tickcone.files.holdings.kinds import COINS
 from tickcone.files.holdings.money import DOLLAR
 from tickcone.files.holdings.results import (
     Cash,
@@ -37,9 +38,7 @@ def summed(entries: list[Entry], notes: list[str]) -> Holdings:
             others[entry.name, entry.kind, currency].append(entry.value)
     check_holding_count(len(lots) + len(others))
     positions = [one for one in map(_position, lots.values()) if _size(one)]
-    whole = sum(position.fraction or 0 for position in positions)
-    if whole > 1 + _ROUNDING:
-        raise BadInput(f"The percentages add up to {100 * whole:g}%. Make them 100% or less.")
+    check_fractions(position.fraction or 0 for position in positions)
     return Holdings(
         positions,
         {currency: total for currency, amounts in balances.items() if (total := _sum(amounts))},
@@ -47,8 +46,13 @@ def summed(entries: list[Entry], notes: list[str]) -> Holdings:
             Uncovered(name, kind, _sum(values), unit)
             for (name, kind, unit), values in others.items()
         ],
-        notes,
+        notes + [f"{one} is a fund. The coin is {one}-USD." for one in COINS if one in lots],
     )
+
+
+def check_fractions(fractions: Iterable[float]) -> None:
+    if (whole := sum(fractions)) > 1 + _ROUNDING:
+        raise BadInput(f"The percentages add up to {100 * whole:g}%. Make them 100% or less.")
 
 
 def _position(lots: list[Position]) -> Position:

@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 from tickcone.errors import BadInput
 from tickcone.files.holdings import kinds
-from tickcone.files.holdings.accounts import quoted, without
+from tickcone.files.holdings.accounts import quoted, without, without_long_numbers
 from tickcone.files.holdings.figures import SIZES, Figures, figure_text, read_rows
 from tickcone.files.holdings.kinds import Labels
 from tickcone.files.holdings.listing import ISIN, Clues, find_listing
@@ -41,7 +41,8 @@ class TableReader:
         if any(level.lower() == "summary" for level in section.column("level")):
             section.rows = [r for r in section.rows if section.cell(r, "level").lower() != "lot"]
         _check_rows(section)
-        rows = zip(section.rows, read_rows(section, self.chosen, self.usual), strict=True)
+        rows = list(zip(section.rows, read_rows(section, self.chosen, self.usual), strict=True))
+        rows = _without_sums_of_lots(section, rows) if "acquired" in section.places else rows
         return [entry for row, figures in rows if (entry := self._entry(section, row, figures))]
 
     def stated_cash(self, rows: list[Row], currency: str | None) -> list[Entry]:
@@ -89,7 +90,7 @@ class TableReader:
         quantity, price, value, weight, currency, quoted_in = figures
         isin = _isin(section, row)
         kind = kinds.unpriced_kind(labels)
-        is_coin = "crypto" in labels.type.lower()
+        is_coin = kinds.is_coin(labels, price or (quantity and value and value / quantity))
         clues = Clues(section.cell(row, "exchange"), quoted_in, isin, labels.name, is_coin)
         is_word = quantity is None and re.fullmatch("[A-Z][a-z]{5,}", labels.symbol)  # "Equities"
         listing = None if kind or is_word else find_listing(labels.symbol, clues)
@@ -99,6 +100,9 @@ class TableReader:
             return Position(symbol, quantity, value, weight, currency or quoted_in, price)
         name = without(self.accounts, " ".join((labels.name or labels.symbol).split()))
         if not kind:
+            # It may be an account's own line. A register number alone comes with a quantity.
+            if " " in name or quantity is None:
+                name = without_long_numbers(name)
             self.remarks["unidentified"].append(name[:_NAME_LENGTH])
             # Only here is the value the product: bonds are priced per 100, options per share.
             value = quantity * price if value is None and quantity and price else value
@@ -110,7 +114,25 @@ def _labels(section: Section, row: Row) -> Labels:
         "" if _BLANK.fullmatch(cell := section.cell(row, role)) else cell[: 2 * _NAME_LENGTH]
         for role in ("symbol", "name", "isin", "code", "type")
     )
-    return Labels(normalize("NFKC", symbol), name or ("" if symbol else isin or code), type_)
+    name = name or ("" if symbol else isin or code)
+    has_strike = bool(re.search("[1-9]", section.cell(row, "strike")))
+    return Labels(normalize("NFKC", symbol), name, type_, has_strike)
+
+
+def _without_sums_of_lots(
+    section: Section, rows: list[tuple[Row, Figures]]
+) -> list[tuple[Row, Figures]]:
+    """A holding's own row has no date, and the quantity of all its dated lots together."""
+
+    def holding(row: Row) -> tuple[str, str]:
+        return section.cell(row, "account"), _labels(section, row).first
+
+    dated = {row.line for row, _ in rows if re.search(r"\d", section.cell(row, "acquired"))}
+    sums: dict[tuple[str, str], list[float]] = defaultdict(lambda: [0, 0])
+    for row, figures in rows:
+        sums[holding(row)][row.line in dated] += figures.quantity or 0
+    twice = {key for key, (own, lots) in sums.items() if lots and math.isclose(own, lots)}
+    return [(row, one) for row, one in rows if row.line in dated or holding(row) not in twice]
 
 
 def _isin(section: Section, row: Row) -> str:

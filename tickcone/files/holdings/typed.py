@@ -11,6 +11,7 @@ from tickcone.files.holdings.accounts import names_account, quoted
 from tickcone.files.holdings.kinds import Labels, is_cash, is_summary, unpriced_kind
 from tickcone.files.holdings.money import Money, read_figures, unit_in
 from tickcone.files.holdings.results import Cash, Entry, Position, Uncovered, check_holding_count
+from tickcone.files.holdings.summing import check_fractions
 from tickcone.files.numbers import evident_decimal
 from tickcone.files.results import Decimal
 from tickcone.files.table import split_rows
@@ -30,7 +31,9 @@ _FILLER = re.compile(
     r"(?<!\S)(?:(?i:shares?|units?|stück|long)|of|in|[-–=:×*])(?!\S)|[:=](?=\s)|[{}\"]"
     r"|(?<=\d) ?[x×](?= +\S)|(?<=\s)[x×](?= ?\d)|(?<=[A-Za-z])[:=](?=[-+$€£]?[\d.,]+%?(?!\S))"
 )
-_SHORT = re.compile(r"(?<!\S)\(?short\)?(?!\S)", re.I)
+_SHORT = re.compile(r"\(?short\)?", re.I)
+_AFTER_A_TITLE = re.compile(r":\s*(?:[-$€£]?[\d.,]{1,6}%? [A-Za-z]|[A-Z.-]+ [-$€£]?[\d.,]{1,6}\b)")
+_TWO_NUMBERS = re.compile(r"-?\d{1,3} [1-9]\d\d(?:[.,]\d+)?")
 _TOKEN = re.compile(
     rf"""(?P<size>\(?[-+−–]?(?:(?:{currencies.MARK})\ ?)?-?
     (?:\d{{1,3}}(?:[ \xa0\u202f]\d{{3}})+|[.,]?\d)[\d.,'’]*(?:e-?\d+|[kKmM])?
@@ -42,8 +45,8 @@ _TOKEN = re.compile(
 class _Token(NamedTuple):
     text: str
     is_size: bool
-    is_short: bool
     part: int
+    is_short: bool = False
 
 
 class _Pair(NamedTuple):
@@ -61,7 +64,9 @@ def read_typed(lines: list[str], decimal: Decimal | None) -> list[Entry]:
             labels.add(pair.label.upper())
             check_holding_count(max(len(labels) // 2, len(pairs) // 20))
     usual = evident_decimal(Column.of([pair.size.rstrip("% ") for pair in pairs] or [""]))
-    return [_entry(pair, decimal, usual) for pair in pairs]
+    entries = [_entry(pair, decimal, usual) for pair in pairs]
+    check_fractions(_size(pair, decimal, usual) / 100 for pair in pairs if "%" in pair.size)
+    return entries
 
 
 def _pairs(line: str, number: int) -> Iterator[_Pair]:
@@ -70,13 +75,22 @@ def _pairs(line: str, number: int) -> Iterator[_Pair]:
         raise BadInput(f"Line {number} is too long. Put each holding on a line.")
     line = _COST.sub("", _REMARK.sub("", line)).strip()
     if names_account(line):
+        if _AFTER_A_TITLE.search(line):
+            raise BadInput(f"Line {number} names an account. Put holdings on lines of their own.")
         return
     parts = _parts(line)
-    tokens = [token for index, part in enumerate(parts) for token in _tokens(part, index)]
+    tokens = _with_shorts([one for at, part in enumerate(parts) for one in _tokens(part, at)])
     tokens.reverse()
+    before: tuple[_Token, _Token] | None = None
     while tokens:
         first = tokens.pop()
         if _is_lone_money(first, tokens):
+            # As in '10 AAPL $1500', or in the third cell of a row.
+            if before and (before[1].part == first.part or before[0].part != before[1].part):
+                raise BadInput(
+                    f"{quoted(first.text)} on line {number} may be cash, or the holding's value "
+                    "or cost. Leave it out, or put 'cash' before it."
+                )
             yield _Pair(number, "cash", first.text, first.is_short)
             continue
         if not tokens or tokens[-1].is_size == first.is_size:
@@ -84,6 +98,12 @@ def _pairs(line: str, number: int) -> Iterator[_Pair]:
             raise BadInput(f"{quoted(first.text)} on line {number} has no {lacks}. {_EXAMPLES}")
         second = tokens.pop()
         size, label = (first, second) if first.is_size else (second, first)
+        before = first, second
+        if second.is_size and _TWO_NUMBERS.fullmatch(size.text):
+            raise BadInput(
+                f"{quoted(size.text)} on line {number} may be one number, or a quantity and a "
+                "price. Write it without the space, or leave out the price."
+            )
         if not is_summary(Labels(label.text, "", "")):
             yield _Pair(number, label.text, size.text, size.is_short or label.is_short)
 
@@ -96,9 +116,24 @@ def _parts(line: str) -> list[str]:
 
 
 def _tokens(part: str, index: int) -> Iterator[_Token]:
-    text, shorts = _SHORT.subn(" ", part)
-    for found in _TOKEN.finditer(_FILLER.sub(" ", text)):
-        yield _Token(found[0], bool(found["size"]), bool(shorts), index)
+    for found in _TOKEN.finditer(_FILLER.sub(" ", part)):
+        yield _Token(found[0], bool(found["size"]), index)
+
+
+def _with_shorts(tokens: list[_Token]) -> list[_Token]:
+    """The word marks what follows it; in brackets, or where a part ends with it, what precedes."""
+    last_of = {token.part: token.text for token in tokens}
+    kept: list[_Token] = []
+    is_next_short = False
+    for token in tokens:
+        if not _SHORT.fullmatch(token.text):
+            kept.append(token._replace(is_short=is_next_short))
+            is_next_short = False
+        elif kept and (token.text[0] == "(" or _SHORT.fullmatch(last_of[token.part])):
+            kept[-1] = kept[-1]._replace(is_short=True)
+        else:
+            is_next_short = True
+    return kept
 
 
 def _is_lone_money(token: _Token, later: list[_Token]) -> bool:
@@ -110,11 +145,15 @@ def _is_lone_money(token: _Token, later: list[_Token]) -> bool:
     return not later or (later[-1].part != token.part and not is_lone_label)
 
 
-def _entry(pair: _Pair, chosen: Decimal | None, usual: Decimal | None) -> Entry:
+def _size(pair: _Pair, chosen: Decimal | None, usual: Decimal | None) -> float:
     [size] = read_figures([pair.size], [pair.line], chosen, _likely_mark(pair.size) or usual)
     if size is None or math.isnan(size):
         raise BadInput(f"{quoted(pair.size)} on line {pair.line} is not a number. Correct it.")
-    size = -abs(size) if pair.is_short else size
+    return -abs(size) if pair.is_short else size
+
+
+def _entry(pair: _Pair, chosen: Decimal | None, usual: Decimal | None) -> Entry:
+    size = _size(pair, chosen, usual)
     amount, currency = Money(size, unit_in(pair.size)).in_whole_units()
     is_money = bool(re.search(currencies.MARK, pair.size))
     labels = Labels(pair.label.upper(), "", "")
