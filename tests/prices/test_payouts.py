@@ -149,6 +149,12 @@ def test_every_vendors_layout_gives_the_holders_return(read, seed, volatility, s
     ):
         returns = read(pd.DataFrame({"Date": days, **columns}))[1]
         np.testing.assert_allclose(returns, right, atol=6e-4)
+    for either in (close, adjusted):
+        returns = read(pd.DataFrame({"Date": days, "Close": either, "Dividends": paid}))[1]
+        is_clear = share > 3 * volatility
+        np.testing.assert_allclose(
+            returns, np.where(is_clear | ~np.isnan(returns), right, np.nan), atol=6e-4
+        )
 
 
 def test_a_series_stored_without_a_record_is_believed_only_where_its_prices_bear_it_out():

@@ -9,7 +9,7 @@ import numpy as np
 from tickcone.arrays import Days, Mask, Vector
 from tickcone.prices.bars import Action, Bars
 from tickcone.prices.ex_days import ExDays
-from tickcone.prices.payouts import UNDECIDED, odds_of_being_held, with_gains_included
+from tickcone.prices.payouts import CONVINCING, odds_of_being_held, with_gains_included
 from tickcone.prices.periods import Periods
 from tickcone.prices.reconcile import dates_of
 from tickcone.prices.scaling import payout_falls
@@ -18,7 +18,7 @@ EVENT_ROLES = ("split", "dividend", "capital_gain")
 ALREADY_HELD = "The closes are already adjusted for the dividends, so those were not counted again."
 # The log odds that the closes are adjusted for payouts, before the prices are looked at.
 HELD, RAW = np.inf, -np.inf
-_YFINANCE, _ITS_HEADING, _OTHERS = 6.0, 1.5, -5.0
+_YFINANCE, _ITS_HEADING, _OTHERS = 6.0, 0.0, -5.0
 _LONGEST_CLOSURE = np.timedelta64(12, "D")
 _FLOAT32_NOISE = 1e-5
 _COARSEST = 0.005  # Rounding that is coarser than this can hide a dividend.
@@ -53,7 +53,7 @@ class TablePayouts(NamedTuple):
 
 def odds_held_by(headings: Mapping[str, str]) -> float:
     """Going by the heading of each role. yfinance gives `Dividends` beside closes that are adjusted
-    for them, unless it also gives `Adj Close`."""
+    for them, unless it also gives `Adj Close`. But people choose that heading too."""
     plain = {role: re.sub(r"[\W_]", "", text.lower()) for role, text in headings.items()}
     if "adjusted" in plain or "dividends" not in plain.get("dividend", ""):
         return _OTHERS
@@ -69,9 +69,9 @@ def read_payouts(
     odds = RAW if (steps > rounding).any() else events.odds_held
     if dividends and np.isfinite(odds):
         odds += odds_of_being_held(bars, dividends)
-    if odds > UNDECIDED:
+    if odds > CONVINCING:
         return TablePayouts([], _all_moves(bars), [ALREADY_HELD] if dividends else [])
-    if dividends and odds > -UNDECIDED:
+    if dividends and odds > -CONVINCING:
         doubted = ExDays(bars, dates_of(dividends)).periods(np.ones(len(dividends), bool))
         notes = [
             "The prices don't show whether they are adjusted for the dividends, so total return "
