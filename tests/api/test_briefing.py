@@ -132,3 +132,12 @@ def test_a_portfolios_line_has_its_change_its_dividends_and_its_risk(idle):
     )
     assert "since 2024-06-25. Dividends of 1,100 USD come on top." in line["text"]
     assert f"more than {risk:,.{0 if risk >= 1000 else 2}f} USD" in line["text"]
+
+
+def test_a_split_that_only_shows_in_the_prices_is_told_once(idle):
+    idle.upload("KO", bars_of(WIGGLE)[:-1])
+    idle.upload("KO", scaled(bars_of(WIGGLE), 0.25), replace=True)
+    (item,) = idle.read("/briefing", since="2024-06-27")["items"]
+    assert item["kind"] == "split"
+    assert item["text"].startswith("KO's prices up to 2024-06-27 were divided by 4, as at a split")
+    assert news(idle, since="2024-06-28") == []

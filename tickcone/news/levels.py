@@ -11,6 +11,7 @@ import numpy as np
 
 from tickcone.arrays import Mask, Vector
 from tickcone.news.moves import Moves
+from tickcone.news.rescaling import scale_up_to
 from tickcone.news.wording import figure, quoted
 from tickcone.prices.bars import Action, Bars
 from tickcone.prices.reconcile import Overlap, new_splits
@@ -21,7 +22,6 @@ Side = Literal["below", "above"]
 _FLOAT32_NOISE = 2e-7
 # A file that is adjusted for one more dividend moves the past by less, and no real price with it.
 _NEW_SCALE = log(1.04)
-_COMPARED = 5
 MOST_CROSSINGS = 3  # told of one arrival, so that years of new bars bring no flood
 
 
@@ -101,27 +101,19 @@ class Revision:
 
     @cached_property
     def _latest_scale(self) -> float:
-        return self._scale_up_to(self.old.date[-1].item())
+        return scale_up_to(self._overlap, self.old.date[-1].item())
 
     @cached_property
     def _new_splits(self) -> list[Action]:
         return new_splits(self.old_actions, self.new.actions)
 
-    def _scale_up_to(self, day: date) -> float:
-        """The factor by which the last closes up to that day moved together; 1 if they didn't."""
-        end = np.searchsorted(self._overlap.stored.date, np.datetime64(day), side="right")
-        steps = np.log(self._overlap.ratio[:end][-_COMPARED:])
-        if not len(steps):
-            return 1
-        typical = np.median(steps)
-        together = np.abs(steps - typical) < abs(typical) / 10
-        is_one_factor = together[-1] and (together.all() or together.sum() >= _COMPARED - 1)
-        return float(np.exp(typical)) if is_one_factor else 1
-
     def _scale_for(self, level: Level) -> float:
         split = prod(one.value for one in self._new_splits if one.date > level.set_on)
         # A provider may adjust for a split days after it, and then leaves the latest bars alone.
-        if split != 1 and abs(log(self._scale_up_to(level.set_on) * split)) < abs(log(split)) / 2:
+        if (
+            split != 1
+            and abs(log(scale_up_to(self._overlap, level.set_on) * split)) < abs(log(split)) / 2
+        ):
             return 1 / split
         return self._latest_scale if abs(log(self._latest_scale)) > _NEW_SCALE else 1
 

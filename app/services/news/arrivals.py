@@ -10,12 +10,14 @@ from app.db.tables import arrivals, awaited, state, tickers
 from app.services.context import Context
 from tickcone import limits
 from tickcone.news.events import split_news
+from tickcone.news.rescaling import rescaling_text
 from tickcone.prices.bars import Action, Bars
 from tickcone.prices.reconcile import new_splits
 
 Stored = tuple[Bars, Sequence[Action]]
 # Late bars are those that a refresh missed or held back. `date` is the last bar before them.
 BARS, LATE_BARS = "bars", "late_bars"
+RESCALED = "rescaled"
 IS_BARS = arrivals.c.kind.in_([BARS, LATE_BARS])
 REMEMBERED = timedelta(days=92)
 _IS_LATE = tickers.c.last_error.is_not(None) | exists().where(awaited.c.ticker == tickers.c.ticker)
@@ -42,7 +44,12 @@ def _arrived(symbol: str, old: Stored, new: Stored, kind: str) -> Iterator[dict[
     before: date = (old_bars.date[-1] if len(old_bars) else bars.date[-2:][0]).item()
     if before < last:
         yield {"kind": kind, "date": before, "known_on": last, "text": None}
-    for split in new_splits(old_actions, actions) if len(old_bars) else ():
+    if not len(old_bars):
+        return
+    splits = new_splits(old_actions, actions)
+    if not splits and (text := rescaling_text(symbol, old_bars, bars)):
+        yield {"kind": RESCALED, "date": last, "known_on": last, "text": text}
+    for split in splits:
         if split.date <= before and last - split.date < REMEMBERED:  # declared after its day
             text = split_news(symbol, split).text
             yield {"kind": "split", "date": split.date, "known_on": last, "text": text}

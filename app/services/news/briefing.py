@@ -10,6 +10,7 @@ from app.db.database import AnyRow
 from app.schemas.briefing import Briefing, BriefingQuery, Item
 from app.services.alerts.on_calendar import today
 from app.services.context import Context
+from app.services.news.arrivals import RESCALED
 from app.services.news.periods import STILL_NEWS, Period, back, newest_cursor, period_of
 from app.services.news.portfolios import each_portfolio, portfolio_line
 from app.services.outages import current_outages
@@ -91,7 +92,8 @@ async def briefing(ctx: Context, request: BriefingQuery) -> Briefing:
         after = period.after.get(one.ticker, date.max)
         is_asked = not request.tickers or one.ticker in request.tickers
         if is_asked and not (one.kind == "split" and one.date > after):  # That is found below.
-            ranking.add([News(one.kind, one.date, one.text)], one.ticker, one.portfolio)
+            kind: Kind = "split" if one.kind == RESCALED else one.kind
+            ranking.add([News(kind, one.date, one.text)], one.ticker, one.portfolio)
     if not request.tickers:
         async for saved in each_portfolio(ctx):
             ranking.add(await portfolio_line(ctx, saved, period), None, saved.name)
