@@ -33,3 +33,9 @@ def as_csv(bars, **more):
     names = ["Open", "High", "Low", "Close", "Volume"]
     columns = {"Date": bars.date, **dict(zip(names, bars.values(), strict=True)), **more}
     return pd.DataFrame(columns).to_csv(index=False).encode()
+
+
+def long_file(walks):
+    """Many tickers' bars as one CSV."""
+    files = [as_csv(bars, Ticker=symbol).split(b"\n", 1) for symbol, bars in walks.items()]
+    return files[0][0] + b"\n" + b"".join(rows for _, rows in files)

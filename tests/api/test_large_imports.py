@@ -8,15 +8,10 @@ from app.services import large_results
 from app.services.forecasting import backtests
 from app.services.prices import imports, staging
 from tests.api.test_long_answers import Gate
-from tests.generated import as_csv, random_walk, scaled
+from tests.generated import long_file, random_walk, scaled
 from tests.service import ok, problem, until
 
 WALKS = {f"T{seed}": random_walk(40, seed) for seed in range(8)}
-
-
-def long_file(walks):
-    files = [as_csv(bars, Ticker=symbol).split(b"\n", 1) for symbol, bars in walks.items()]
-    return files[0][0] + b"\n" + b"".join(rows for _, rows in files)
 
 
 def rows_by_ticker(api):

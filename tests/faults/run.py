@@ -16,7 +16,8 @@ from threading import Event, Thread
 import numpy as np
 import psutil
 
-from tests.faults.workload import CHUNK, Workload
+from app.services.prices.staging import clear_after_crashes
+from tests.faults.workload import CHUNK, TOGETHER, Workload, with_context
 from tests.mysql_server import MySql, free_port
 from tests.processes import answers, environment, launch, local_client
 from tests.service import ok, until
@@ -69,8 +70,10 @@ def is_alive(process):
 
 
 def audit_bars(work):
+    with_context(work.database_url, clear_after_crashes)  # as the worker does each minute
     tracked = {row["ticker"]: row["bars"] for row in ok(work.client.get("/tickers"))["tickers"]}
     assert tracked == dict(work.sql("SELECT ticker, COUNT(*) FROM stocks GROUP BY ticker"))
+    assert len({tracked.get(symbol) for symbol in TOGETHER}) == 1, "An import is half stored"
     for symbol, count in work.acknowledged.items():
         assert tracked[symbol] in (count, count + CHUNK), f"{symbol} lost bars or is half written"
     for symbol, count in tracked.items():

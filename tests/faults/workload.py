@@ -11,11 +11,12 @@ from app.db.faults import DatabaseAway
 from app.services.context import open_context
 from app.services.jobs.queue import enqueue
 from app.settings import Settings
-from tests.generated import as_csv, random_walk, scaled
+from tests.generated import as_csv, long_file, random_walk, scaled
 from tests.standins.yahoo import Listing
 
 CHUNK = 100
 FIRST_BARS = 600
+TOGETHER = [f"MANY{n}" for n in range(6)]
 
 
 def with_context(database_url, operation):
@@ -53,20 +54,32 @@ class Workload:
         self.advance_feeds()
 
     def step(self):
-        actions = [self.upload, self.refresh, self.train, self.night]
+        actions = [self.upload, self.upload_many, self.refresh, self.train, self.night]
         try:
-            actions[self.rng.choice(4, p=[0.5, 0.4, 0.04, 0.06])]()
+            actions[self.rng.choice(5, p=[0.35, 0.15, 0.4, 0.04, 0.06])]()
         except (httpx.TransportError, DatabaseAway):
             self.unanswered += 1
 
     def upload(self):
         """Whole chunks, so that any other count of bars is a half-written import."""
         full = [symbol for symbol, count in self.acknowledged.items() if count >= 3000]
+        full = [symbol for symbol in full if symbol not in TOGETHER]
         symbol = f"FILE{len(full)}"
         bars = self.files.setdefault(symbol, random_walk(3000, len(full)))
         have = self.acknowledged.get(symbol, 0)
         if self._post(f"/tickers/{symbol}/prices", content=as_csv(bars[have : have + CHUNK])):
             self.acknowledged[symbol] = have + CHUNK
+
+    def upload_many(self):
+        """A staged import, which must give all of its tickers their chunk or none."""
+        if (have := self.acknowledged.get(TOGETHER[0], 0)) >= 9000:
+            return
+        for seed, symbol in enumerate(TOGETHER):
+            if symbol not in self.files:
+                self.files[symbol] = random_walk(9000, 200 + seed, volatility=0.005)
+        chunks = {symbol: self.files[symbol][have : have + CHUNK] for symbol in TOGETHER}
+        if self._post("/prices", content=long_file(chunks)):
+            self.acknowledged |= dict.fromkeys(TOGETHER, have + CHUNK)
 
     def refresh(self):
         self.advance_feeds()
