@@ -58,4 +58,13 @@ OPERATIONS = [
         command="track-record-rows",
         argument="tickers",
     ),
+    Operation(
+        "get_simulated_record",
+        "GET /track-record/simulated",
+        "Replay a year of nights on the simulated tickers, apart from the real record",
+        service="app.services.forecasting.simulated_record:simulated_record",
+        report="app.schemas.track_record:TrackRecord",
+        errors=(409,),
+        command="simulated-record",
+    ),
 ]

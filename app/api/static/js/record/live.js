@@ -66,3 +66,16 @@ export function livePanel(route) {
     "Forecasts written down each night, before anyone knew the outcome. This is the fairest test.";
   return panel(route, { title: "Live", about, load });
 }
+
+export function simulatedPanel(route) {
+  const path = "/track-record/simulated";
+  return panel(route, {
+    title: "Simulated",
+    about:
+      "What the live record will look like, replayed on the made-up SIM- tickers. None of it enters the real record.",
+    async load(read) {
+      const record = await read(path);
+      return record.graded ? [liveRecord(record), csvLinks(["Simulated scores", path])] : null;
+    },
+  });
+}

@@ -3,9 +3,15 @@ import { get } from "../api.js";
 import { el } from "../dom.js";
 import { backtestForm } from "./backtest-form.js";
 import { backtestPanel } from "./backtests.js";
-import { livePanel } from "./live.js";
+import { livePanel, simulatedPanel } from "./live.js";
 
 export async function view(route) {
   const { tickers } = await get("/tickers", {}, route.signal);
-  return [el("h1", "Record"), livePanel(route), backtestPanel(route), backtestForm(route, tickers)];
+  return [
+    el("h1", "Record"),
+    livePanel(route),
+    tickers.some(({ simulated }) => simulated) && simulatedPanel(route),
+    backtestPanel(route),
+    backtestForm(route, tickers),
+  ];
 }

@@ -94,7 +94,8 @@ function weightsTable({ weights, standard_errors: errors, true_weights: truth })
 }
 
 export function factorsTab(route, ticker) {
-  const span = period(route, ["2Y", "5Y", "10Y", "All"], "5Y");
+  // The equation's own weights take many years to show through its noise.
+  const span = period(route, ["2Y", "5Y", "10Y", "All"], ticker.simulated ? "All" : "5Y");
   const path = tickerPath(ticker.ticker, "factors");
   async function load(read) {
     const from = span.start(ticker.last_date);
