@@ -92,6 +92,18 @@ def test_a_split_that_the_stored_prices_had_missed_is_not_applied(start, yahoo, 
     assert api.read("/portfolios/main")["value"] == pytest.approx(10 * ONE.close[-1])
 
 
+def test_a_split_that_imported_prices_had_missed_changes_only_an_amounts_shares(start, yahoo):
+    api = start()
+    api.now = datetime.fromisoformat("2024-06-28T20:31-04:00")
+    api.upload("ONE", ONE[:-20])
+    save(api, ONE=40)
+    ok(api.post("/portfolios/money/holdings", content=f"ONE ${10 * ONE.close[-21]:.6f}"))
+    yahoo.listings["ONE"] = Listing(scaled(ONE, 1 / 4), splits={"2024-06-20": 4})
+    api.result("/tickers/ONE/refresh", replace=True)
+    assert quantities(api) == {"ONE": 40} == pytest.approx(quantities(api, "money"))
+    assert "counted before it" in api.read("/portfolios/main")["notes"][0]
+
+
 def test_from_a_save_to_its_risk_and_backtest(lite, yahoo):
     london = bars(noise(3, 300), 80, calendar="XLON")
     yahoo.listings |= {

@@ -114,10 +114,12 @@ def test_an_account_number_in_a_name_is_not_kept(text):
 
 
 def test_typed_cash_and_options():
-    found = read("10 AAPL, 500 EUR, KO 5\ncash $1,000\n£20 cash\nCash: 7\n2 AAPL270115C00150000")
+    found = read(
+        "10 AAPL, 500 EUR, KO 5\ncash $1,000\n£20 cash\nCash: 7 500\n2 AAPL270115C00150000"
+    )
 
     assert quantities(found) == {"AAPL": 10, "KO": 5}
-    assert found.cash == {"EUR": 500, "USD": 1000, "GBP": 20, None: 7}
+    assert found.cash == {"EUR": 500, "USD": 1000, "GBP": 20, None: 7500}
     assert kinds(found) == [("option", None)]
 
 

@@ -40,13 +40,13 @@ from tickcone.portfolio.risk import exposures_of, history_notes, risk_of
 from tickcone.portfolio.sizing import (
     LeftOut,
     Sized,
-    after_trades,
+    doubts,
     left_out,
     likely_currency,
-    read_trades,
     sized,
 )
 from tickcone.portfolio.stress import Replay, replays
+from tickcone.portfolio.trades import after_trades, read_trades
 from tickcone.portfolio.valuation import Quotes, Valuation
 from tickcone.prices.exchanges import unit_from_symbol
 from tickcone.prices.series import PriceSeries
@@ -142,6 +142,7 @@ class Portfolio:
         valuation = self._valued(self._tickers)
         outside = left_out(self._holdings, valuation)
         notes = [f"{one.ticker} was left out. {one.reason}" for one in outside]
+        notes += doubts(self._holdings, valuation.quotes)
         warn([*found.notes, *notes, *history_notes(valuation)])
 
     @property

@@ -1,6 +1,5 @@
-"""From amounts, percentages and trades to quantities."""
+"""From amounts and percentages to quantities."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -9,14 +8,14 @@ from datetime import date
 from tickcone import limits
 from tickcone.advice import Advice, Remedy
 from tickcone.errors import BadInput, TooLarge
-from tickcone.files.holdings import Holdings, Position, Uncovered, read_holdings
+from tickcone.files.holdings import Holdings, Position, Uncovered
 from tickcone.portfolio.rates import DOLLAR, whole_currency
 from tickcone.portfolio.valuation import Portfolio, Quotes, Valuation, value_of
 
 _GIVE_TOTAL = Remedy("give the whole portfolio's worth", {"value": None})
 DEFAULT_TOTAL = 10_000  # what percentages are of, where nothing says
 LARGEST_SIZE = 1e15
-_BUY, _SELL = re.compile(r"\bbuy\s+", re.I), re.compile(r"\bsell\s+", re.I)
+_FAR = 1.8  # below a split of two, and above the drift since most files were made
 
 
 @dataclass(frozen=True)
@@ -158,43 +157,24 @@ def left_out(holdings: Sized, valuation: Valuation) -> list[LeftOut]:
     ]
 
 
+def doubts(holdings: Sized, quotes: Quotes, day: date | None = None) -> list[str]:
+    """Names the holdings whose stated value is far from what their prices made it on that day."""
+    base, notes = holdings.currency, []
+    for one in (one for one in holdings.positions if one.quantity and one.amount):
+        stated = quotes.converted(one.amount or 0, one.currency or base, base, day)
+        value = (one.quantity or 0) * (quotes.price(one.symbol, base, day) or 0)
+        if stated and value and not 1 / _FAR < value / stated < _FAR:
+            notes.append(
+                f"{one.symbol} was given as worth {stated:,.2f} {base}, but its quantity and its "
+                f"prices make {value:,.2f}. Check the symbol, and whether a split came in between."
+            )
+    return notes
+
+
 def _why_uncovered(kind: str) -> str:
     if kind == "unidentified":
         return "The file gives no symbol for it. Add it by its symbol."
     return f"There are no daily prices for a holding of this kind ({kind})."
-
-
-def read_trades(text: str) -> list[Position]:
-    """As holdings are typed, with a minus or the word "sell" for a sale."""
-    trades = read_holdings(_BUY.sub("", _SELL.sub("short ", text)).encode())
-    if trades.cash or trades.uncovered:
-        raise BadInput(
-            "A trade names a ticker, as in 'buy 10 KO, sell $500 AAPL'. Leave out the rest."
-        )
-    return trades.positions
-
-
-def after_trades(valuation: Valuation, trades: Iterable[Position]) -> Valuation:
-    """Paid from the base currency's cash at the newest prices, so the value stays the same."""
-    base, quotes = valuation.currency, valuation.quotes
-    quantities = {one.name: one.quantity for one in valuation.positions if not one.is_cash}
-    cash = {one.unit: one.quantity for one in valuation.positions if one.is_cash}
-    for trade in trades:
-        if _is_fraction(trade):
-            trade = Position(trade.symbol, amount=(trade.fraction or 0) * valuation.capital)
-        quantity = with_quantity(trade, base, quotes).quantity
-        if quantity is None or not (price := quotes.price(trade.symbol, base)):
-            alone = value_of(
-                Portfolio(base, {trade.symbol: 1}, {trade.currency or base: 1}), quotes
-            )
-            raise BadInput(f"{trade.symbol} can't be traded. {' '.join(alone.excluded.values())}")
-        if not abs(quantity) <= LARGEST_SIZE:
-            raise BadInput(
-                f"The trade in {trade.symbol} is larger than {LARGEST_SIZE:g}. Check it."
-            )
-        quantities[trade.symbol] = quantities.get(trade.symbol, 0) + quantity
-        cash[base] = cash.get(base, 0) - quantity * price
-    return replace(value_of(Portfolio(base, quantities, cash), quotes), excluded=valuation.excluded)
 
 
 def currencies_of(holdings: Sized | Holdings, units: Iterable[str | None]) -> set[str]:

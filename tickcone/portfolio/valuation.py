@@ -109,7 +109,8 @@ class Valuation:
     @cached_property
     def leading(self) -> list[tuple[PriceSeries, float]]:
         """What sets the calendar, with its size: the holdings or, with none, the cash's rates."""
-        held = [position for position in self.moving if not position.is_cash] or self.moving
+        left = [position for position in self.moving if position.value] or self.moving
+        held = [position for position in left if not position.is_cash] or left
         return [(self.quotes.series[one.legs[0].symbol], abs(one.value)) for one in held]
 
     @cached_property
@@ -129,10 +130,13 @@ class Valuation:
         """What gains are measured against: the net value, or the gross where there is none."""
         return self.value if self.has_net_value else self.gross
 
-    def gains_since(self, day: date) -> dict[str, float]:
+    def gains_since(self, day: date, until: date | None = None) -> dict[str, float]:
         """What each of today's positions has gained since that day's close."""
-        product = self.quotes.product
-        return {p.name: p.value * (1 - product(p.legs, day) / product(p.legs)) for p in self.moving}
+        at = self.quotes.product
+        return {
+            one.name: one.value * (at(one.legs, until) - at(one.legs, day)) / at(one.legs)
+            for one in self.moving
+        }
 
 
 def closes_on(bars: Bars, days: Days) -> Vector:

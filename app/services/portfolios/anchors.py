@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from sqlalchemy import select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from app.db.tables import holdings
+from app.db.tables import holdings, tickers
+from app.schemas.tickers import FROM_FILE
 from tickcone.errors import Conflict
 from tickcone.portfolio.splits import Anchor, declared_since
 from tickcone.prices.bars import Action, Bars
@@ -16,13 +17,18 @@ _NAMED = 5
 async def anchor_holdings(
     tx: AsyncConnection, symbol: str, bars: Bars, actions: Sequence[Action]
 ) -> None:
-    """Ties quantities that were saved without current prices to the first ones that come."""
-    loose = (holdings.c.ticker == symbol) & holdings.c.anchor.is_(None)
-    for day in await tx.scalars(select(holdings.c.saved_on).where(loose).distinct()):
-        anchor = Anchor.of(bars, declared_since(day, bars, actions))
-        await tx.execute(
-            update(holdings).where(loose, holdings.c.saved_on == day).values(anchor=list(anchor))
-        )
+    """Ties quantities that were saved without current prices to those that come."""
+    held = select(*holdings.c["portfolio", "saved_on", "anchor"]).filter_by(ticker=symbol)
+    for name, day, stored in (await tx.execute(held)).all():
+        if stored:
+            anchor = Anchor(*stored).caught_up(bars, actions, day)
+        else:
+            source = await tx.scalar(select(tickers.c.source).filter_by(ticker=symbol))
+            anchor = Anchor.of(bars, declared_since(day, bars, actions))
+            anchor = anchor.for_count_on(day, is_from_provider=source != FROM_FILE)
+        if list(anchor) != stored:
+            row = update(holdings).filter_by(portfolio=name, ticker=symbol)
+            await tx.execute(row.values(anchor=list(anchor)))
 
 
 async def refuse_if_held(tx: AsyncConnection, symbol: str) -> None:

@@ -16,7 +16,7 @@ from app.services.series import each_series
 from tickcone.errors import NotFound
 from tickcone.files.holdings import Holdings, Position, Uncovered
 from tickcone.portfolio.rates import HUBS, pair_symbols
-from tickcone.portfolio.sizing import Sized, currencies_of, with_quantity
+from tickcone.portfolio.sizing import Sized, currencies_of, doubts, with_quantity
 from tickcone.portfolio.splits import Anchor, shares_now
 from tickcone.portfolio.valuation import Quotes, Valuation
 from tickcone.prices.scaling import split_name
@@ -60,6 +60,7 @@ async def load_portfolio(ctx: Context, name: str, trades: Sequence[Position] = (
             for position, row in zip(stored.positions, rows, strict=False)
         ]
         current = replace(stored, positions=positions, notes=notes)
+        notes += doubts(current, quotes, rows[0].saved_on)
         return Saved(name, rows[0].saved_at, current, current.valued(quotes))
 
     return await asyncio.to_thread(as_of_today)
@@ -86,7 +87,14 @@ def _today(
     if position.quantity is None:  # Prices are split-adjusted, so these are today's shares.
         return with_quantity(position, base, quotes, row.saved_on)
     saved_on: date = row.saved_on
-    shares = shares_now(series.bars, series.actions, saved_on, row.anchor and Anchor(*row.anchor))
+    anchor = Anchor(*row.anchor) if row.anchor else None
+    shares = shares_now(series.bars, series.actions, saved_on, anchor)
+    if anchor and anchor.counted != 1:
+        notes.append(
+            f"{position.symbol} had a {split_name(anchor.counted)} split by {saved_on}, when "
+            f"{position.quantity:,.10g} were saved. If they were counted before it, save the "
+            "holdings again."
+        )
     if shares != 1:
         notes.append(
             f"The {position.quantity:,.10g} {position.symbol} saved on {saved_on} have followed a "

@@ -40,8 +40,8 @@ from tickcone.models.table import FALLBACK, RULES
 from tickcone.portfolio import risk as library
 from tickcone.portfolio.backtest import refuse_unfit_model
 from tickcone.portfolio.evidence import evidence_of
-from tickcone.portfolio.sizing import after_trades, read_trades
 from tickcone.portfolio.stress import replays
+from tickcone.portfolio.trades import after_trades, read_trades
 from tickcone.portfolio.valuation import Valuation
 from tickcone.prices.symbols import is_simulated
 

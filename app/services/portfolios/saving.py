@@ -9,9 +9,10 @@ from sqlalchemy import delete, func, insert, select
 
 from app.db.tables import alerts, arrivals, holdings, portfolio_forecasts, portfolios
 from app.schemas.portfolios import HoldingsOptions, Portfolio, PortfolioRemoval, PortfolioRequest
+from app.services.alerts.on_calendar import today
 from app.services.context import Context
 from app.services.jobs.queue import enqueue
-from app.services.portfolios.loading import quotes_for, unknown_portfolio
+from app.services.portfolios.loading import quotes_for, tracked_rows, unknown_portfolio
 from app.services.portfolios.tracking import behind_their_provider, lacking
 from app.services.portfolios.values import one_portfolio
 from app.services.prices.store import check_room_for
@@ -55,8 +56,22 @@ async def _save(
     wanted = [*await lacking(ctx, held), *behind]
     await check_room_for(ctx, wanted)
 
+    by_amount, day = {one.symbol for one in given.positions if one.quantity is None}, today(ctx)
+    answered = {
+        row.ticker
+        for row in await tracked_rows(ctx, quotes.series)
+        if row.source in ctx.providers and not (row.last_error or ctx.settings.offline)
+    }
+
+    def anchor_of(symbol: str) -> list[Any] | None:
+        if symbol in behind or symbol not in quotes.series:
+            return None
+        anchor = Anchor.of(quotes.series[symbol].bars)
+        if symbol not in by_amount:  # An amount's shares are those of the stored prices.
+            anchor = anchor.for_count_on(day, is_from_provider=symbol in answered)
+        return list(anchor)
+
     def row_of(place: int, position: Position) -> dict[str, Any]:
-        series = None if position.symbol in behind else quotes.series.get(position.symbol)
         return {
             "portfolio": name,
             "ticker": position.symbol,
@@ -64,13 +79,13 @@ async def _save(
             "quantity": position.quantity,
             "amount": position.amount,
             "unit": position.currency,
-            "saved_on": ctx.now().date(),
-            "anchor": list(Anchor.of(series.bars)) if series else None,
+            "saved_on": day,
+            "anchor": anchor_of(position.symbol),
         }
 
     # An amount is turned into shares only at a current price.
-    by_amount = {one.symbol for one in given.positions if one.quantity is None}.intersection(behind)
-    positions = [replace(p, quantity=None) if p.symbol in by_amount else p for p in held.positions]
+    waiting = by_amount.intersection(behind)
+    positions = [replace(p, quantity=None) if p.symbol in waiting else p for p in held.positions]
     rows = [row_of(place, position) for place, position in enumerate(positions)]
     head = {"name": name, "currency": currency, "cash": held.cash, "saved_at": ctx.now()}
     job = None

@@ -53,12 +53,13 @@ def _report(saved: Saved, now: datetime) -> Portfolio:
         if position := valued.get(held.symbol):
             row.value, row.weight = position.value, valuation.weight(position)
         rows.append(row)
-    as_of = valuation.as_of
+    as_of = valuation.as_of  # Exchange rates may go on for months after it.
+    last_day = valuation.gains_since(as_of - timedelta(1), as_of) if as_of else {}
     return Portfolio(
         **valued_fields(saved, valuation, now),
         holdings=rows,
         cash=saved.holdings.cash,
         cash_values={one.unit: one.value for one in valuation.positions if one.is_cash},
-        change=sum(valuation.gains_since(as_of - timedelta(1)).values()) if as_of else None,
+        change=sum(last_day.values()) if as_of else None,
         saved_at=saved.saved_at,
     )

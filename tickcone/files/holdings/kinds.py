@@ -17,9 +17,9 @@ _TOTAL = re.compile(
 _REMARK = re.compile(r"(generated|exported|downloaded|created|printed|as of|date):? .*|page \d.*")
 _DATE = re.compile(r"\d{1,4}[/.-]\w{1,3}[/.-]\d{2,4}")
 _CASH = re.compile(
-    r"^\W*cash\b(?!\.[a-z])|\bcash( balance)?\W*$|money (market|mkt)|\bsweep\b|bank deposit|\bfdic\b"
-    r"|^pending activity|settlement fund|^margin (balance|loan|debit)|^liquidit|^especes"
-    r"|^bar(geld|bestand)|verrechnungskonto|guthaben|^efectivo|^contanten|^\$\$cash"
+    r"^\W*cash\b(?!\.[a-z])|\bcash( balance)?\W*$|money (market|mkt)|\bsweep\b|\bfdic\b"
+    r"|bank deposit|^pending activity|settlement fund|^margin (balance|loan|debit)|^liquidit"
+    r"|^especes|^bar(geld|bestand)|verrechnungskonto|guthaben|^efectivo|^contanten|^\$\$cash"
 )
 _STATED_CASH = re.compile(r"(total )?cash( balance)?|solde especes|liquidites")
 # US money-market funds, and only they, end in XX. Stars mark the one that cash is swept into.

@@ -56,7 +56,9 @@ class _Pair(NamedTuple):
     is_short: bool
 
 
-def read_typed(lines: list[str], decimal: Decimal | None) -> list[Entry]:
+def read_typed(
+    lines: list[str], decimal: Decimal | None, *, are_shares_of_one: bool = True
+) -> list[Entry]:
     pairs, labels = [], set()
     for number, line in enumerate(lines, 1):
         for pair in _pairs(line, number) if line else ():
@@ -65,7 +67,8 @@ def read_typed(lines: list[str], decimal: Decimal | None) -> list[Entry]:
             check_holding_count(max(len(labels) // 2, len(pairs) // 20))
     usual = evident_decimal(Column.of([pair.size.rstrip("% ") for pair in pairs] or [""]))
     entries = [_entry(pair, decimal, usual) for pair in pairs]
-    check_fractions(_size(pair, decimal, usual) / 100 for pair in pairs if "%" in pair.size)
+    if are_shares_of_one:  # With the cash's, which no entry keeps.
+        check_fractions(_size(pair, decimal, usual) / 100 for pair in pairs if "%" in pair.size)
     return entries
 
 
@@ -99,13 +102,15 @@ def _pairs(line: str, number: int) -> Iterator[_Pair]:
         second = tokens.pop()
         size, label = (first, second) if first.is_size else (second, first)
         before = first, second
-        if second.is_size and _TWO_NUMBERS.fullmatch(size.text):
+        labels = Labels(label.text, "", "")
+        if is_summary(labels):
+            continue
+        if second.is_size and _TWO_NUMBERS.fullmatch(size.text) and not is_cash(labels, None):
             raise BadInput(
                 f"{quoted(size.text)} on line {number} may be one number, or a quantity and a "
                 "price. Write it without the space, or leave out the price."
             )
-        if not is_summary(Labels(label.text, "", "")):
-            yield _Pair(number, label.text, size.text, size.is_short or label.is_short)
+        yield _Pair(number, label.text, size.text, size.is_short or label.is_short)
 
 
 def _parts(line: str) -> list[str]:
