@@ -131,11 +131,20 @@ def _refuse_a_proxy(scope: Scope, headers: dict[bytes, bytes]) -> None:
     sign = next((name.decode() for name in headers if _is_added_by_proxies(name[:64])), None)
     if scope["http_version"] == "1.0":  # Unconfigured, nginx speaks it and adds no header.
         sign = "HTTP/1.0"
+    elif _is_in_nginxs_order(scope["headers"]):
+        sign = "headers as nginx sends them"
     if sign:
         raise Forbidden(
             f"This request seems to come through a proxy ({sign[:40]}), which would let anyone in. "
             "Set TICKCONE_API_KEY, and restart."
         )
+
+
+def _is_in_nginxs_order(headers: list[tuple[bytes, bytes]]) -> bool:
+    """It puts its own two before the client's, even if told to speak HTTP/1.1 and add no other."""
+    own, passed_on = dict(headers[:2]), dict(headers[2:])
+    is_its_own = b"host" in own and own.get(b"connection") in (b"close", b"upgrade")
+    return is_its_own and b"user-agent" in passed_on
 
 
 def _is_own_site(headers: dict[bytes, bytes], *, reads: bool) -> bool:

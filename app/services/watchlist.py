@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from datetime import date, datetime
 from math import isfinite
 
-import numpy as np
-
 from app.db.database import AnyRow
 from app.providers.table import PROVIDERS
 from app.schemas.common import WatchlistQuery
@@ -17,11 +15,9 @@ from app.services.jobs.queue import submit
 from app.services.prices.store import check_room_for
 from app.services.series import ticker_rows
 from tickcone.errors import BadInput
-from tickcone.prices.calendars import as_moment, calendar_named
+from tickcone.prices.calendars import as_moment
+from tickcone.prices.deadlines import stale_from
 from tickcone.prices.symbols import is_simulated
-
-# The nightly refresh comes within a day of any close.
-_GRACE = np.timedelta64(26, "h")
 
 
 def this_hour(ctx: Context) -> datetime:
@@ -32,7 +28,7 @@ def this_hour(ctx: Context) -> datetime:
 def is_stale(symbol: str, calendar: str, last_date: date, now: datetime) -> bool:
     if is_simulated(symbol):
         return False
-    return bool(calendar_named(calendar).next_close(last_date) + _GRACE < as_moment(now))
+    return bool(stale_from(calendar, last_date) < as_moment(now))
 
 
 async def watchlist(ctx: Context, request: WatchlistQuery) -> Watchlist:

@@ -1,6 +1,7 @@
 """What is refused by default: proxies without a key, mistyped names, and stalled clients."""
 
 import socket
+from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
@@ -35,6 +36,10 @@ def test_without_a_key_whatever_comes_through_a_proxy_is_refused(start):
             assert "TICKCONE_API_KEY" in problem(call("/tickers/ACME", headers={name: "x"}), 403)
     as_nginx = "DELETE /tickers/ACME HTTP/1.0\r\nHost: 127.0.0.1\r\nConnection: close\r\n\r\n"
     assert b" 403 " in until_closed(sent(api, as_nginx))
+    as_nginx = as_nginx.replace("1.0", "1.1").replace("close", "close\r\nUser-Agent: curl")
+    assert b" 403 " in until_closed(sent(api, as_nginx))
+    with build_opener(ProxyHandler({})).open(f"{api.url}/tickers") as closing_its_connection:
+        assert closing_its_connection.status == 200
     assert api.read("/tickers/ACME")["bars"] == 5
 
 

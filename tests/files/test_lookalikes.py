@@ -82,6 +82,16 @@ def test_unix_time_saved_as_a_float_needs_no_header():
     assert_same(only(joined(rows)).bars, BARS)
 
 
+@pytest.mark.parametrize("decimals", ["", ".00"])
+def test_a_turnover_is_not_taken_for_unix_time_where_the_dates_are_missing(decimals):
+    turnover = [
+        f"{one}{decimals}" for one in np.random.default_rng(0).integers(3e8, 2e9, len(BARS))
+    ]
+
+    with pytest.raises(BadInput, match="No row with a date"):
+        read(joined([["Close", "Turnover"], *zip(BARS.close, turnover, strict=True)]))
+
+
 def test_four_tickers_without_a_header_are_not_taken_for_wild_bars():
     prices = [walk(seed=at, price=price).close for at, price in enumerate([90, 300, 20, 130])]
 

@@ -65,6 +65,12 @@ def test_a_crash_that_doubles_the_volume_for_good_is_no_split():
     assert_untouched(busy)
 
 
+def test_a_coin_that_halves_on_twice_the_trade_has_crashed():
+    coin = random_walk(120, volatility=0.04, calendar="24/7")
+    assert_untouched(from_row(80, 0.5, coin))
+    assert "none is declared" in screen(from_row(80, 50, coin), [], NOTHING).notes[0]
+
+
 def test_a_great_jump_with_no_volumes_to_judge_by_is_named():
     result = screen(replace(from_row(80, 8), volume=np.full(120, np.nan)), [], NOTHING)
     assert f"on {BARS.date[80]}, with no split" in result.notes[0]

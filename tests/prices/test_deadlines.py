@@ -1,11 +1,11 @@
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 import numpy as np
 import pytest
 
 from tests.generated import bars_of, random_walk
-from tickcone.prices.deadlines import ends_in_final_bar, is_live
+from tickcone.prices.deadlines import ends_in_final_bar, is_live, stale_from
 from tickcone.prices.series import PriceSeries
 
 
@@ -45,3 +45,16 @@ def test_a_currency_that_is_fixed_as_its_day_ends_can_be_live_on_any_day():
 def test_a_currencys_weekend_row_is_not_final():
     series = PriceSeries("EURUSD=X", "24/5", bars_of([1, 1], ["2024-06-21", "2024-06-22"]), [])
     assert not ends_in_final_bar(series, datetime.fromisoformat("2024-06-23T12:00Z"))
+
+
+@pytest.mark.parametrize(
+    ("calendar", "last", "stale"),
+    [
+        ("XWAR", "2024-06-25", "2024-06-27T17:00"),
+        ("XWAR", "2024-06-27", "2024-07-01T17:00"),  # Friday's close comes on Monday morning.
+        ("XNYS", "2024-06-27", "2024-06-29T22:00"),
+        ("24/7", "2024-06-27", "2024-06-30T02:00"),
+    ],
+)
+def test_a_close_that_comes_with_the_next_open_is_not_stale_before_that(calendar, last, stale):
+    assert stale_from(calendar, date.fromisoformat(last)) == np.datetime64(stale)

@@ -149,6 +149,19 @@ def test_a_ticker_moves_only_where_the_prices_agree(start, yahoo, tiingo):
     assert "source=tiingo" in problem(api.post(path, params={"source": "stooq"}), 422)
 
 
+def test_a_ticker_moves_though_vendors_differ_on_odd_days(start, yahoo, tiingo):
+    api, path = start(**settings_for(tiingo)), "/tickers/ACME/refresh"
+    yahoo.listings["ACME"] = Listing(BARS, instrument="ETF")
+    api.result(path)
+    for other_scale in (slice(30, 50), slice(-3, None)):
+        tiingo.shares["ACME"] = Share(BARS.merged_with(scaled(BARS[other_scale], 1.02)))
+        assert "Tiingo says" in api.job(path, source="tiingo")["error"]
+    theirs = scaled(BARS, 1.0004).merged_with(scaled(BARS[[20, 21, 22, 70, 99]], 0.98))[20:]
+    tiingo.shares["ACME"] = Share(theirs)
+    api.result(path, source="tiingo")
+    assert api.closes("ACME") == [*BARS.close[:20], *theirs.close]
+
+
 def test_it_needs_a_token(lite):
     refused = lite.post("/tickers/ACME/refresh", params={"source": "tiingo"})
     assert "TICKCONE_TIINGO_TOKEN" in problem(refused, 422)

@@ -17,6 +17,7 @@ from tickcone.files.results import DateOrder
 DAY = 86_400
 _FIRST, _END = np.array(["1800", "2200"], "datetime64[D]").astype(float)
 _SPREADSHEET_1970 = 25_569
+_FEWEST_JUDGED = 8
 _UNIX_UNITS = [1e10, 1e13, 1e16]  # from each on, a count is in a thousandth of the unit before
 _COUNT = re.compile(r"\s*-?(0+)(?:\.0+)?(?:[eE]\+?0+)?\s*")
 _PLAUSIBLE_DIGITS = re.compile(
@@ -42,6 +43,16 @@ def is_date(cell: str) -> bool:
     if cell.replace(".", "", 1).isdecimal():
         return bool(_PLAUSIBLE_DIGITS.fullmatch(cell))
     return date_spelling(shape_of(cell)) is not None
+
+
+def are_mere_amounts(cells: list[str]) -> bool:
+    """A turnover can have the size of Unix time, but is neither in order nor in whole minutes."""
+    counts = [one for one in cells if is_date(one) and one.replace(".", "", 1).isdecimal()]
+    numbers = np.array([one for one in counts if len(one) > 8], float)
+    if len(numbers) < _FEWEST_JUDGED or np.mean(numbers % 60 == 0) > 0.5:
+        return False
+    steps = np.diff(numbers)
+    return bool(min(np.mean(steps > 0), np.mean(steps < 0)) > 0.2)
 
 
 def read_stamps(column: Column, order: DateOrder | None) -> Stamps:

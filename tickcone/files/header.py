@@ -7,7 +7,7 @@ from typing import NamedTuple, NoReturn
 from tickcone import limits
 from tickcone.errors import BadInput, TooLarge
 from tickcone.files.column import Column
-from tickcone.files.dates import is_date
+from tickcone.files.dates import are_mere_amounts, is_date
 from tickcone.files.headings import read_heading, role_of
 from tickcone.files.numbers import evident_decimal, is_number
 from tickcone.files.results import Decimal
@@ -185,6 +185,8 @@ def _by_content(lines: list[str], head: list[int]) -> Header | None:
             date = _date_beside_number(row)
             if date is not None and _starts_run(lines, head[index : index + 6], separator, date):
                 sample = list(_rows(lines, head[index : index + _SAMPLE_ROWS], separator))
+                if are_mere_amounts([cells[date] for cells in sample if len(cells) > date]):
+                    return None
                 return _header_above(lines, head[: index + 1], separator, date, sample)
     return None
 

@@ -6,12 +6,14 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from tickcone.prices.calendars import EVERY_DAY, PLAIN_WEEKS, as_moment, calendar_named
-from tickcone.prices.exchanges import is_currency_pair
+from tickcone.prices.exchanges import NEW_YORK, is_currency_pair
 from tickcone.prices.fixing import fixed_early
 from tickcone.prices.series import PriceSeries
 
 # Futures settle before shares close: copper at 13:00 in New York, gold at 13:30, oil at 14:30.
 _SETTLES_EARLIER = np.timedelta64(3, "h")
+# The nightly refresh comes within a day of any close.
+_A_DAY, _GRACE = np.timedelta64(24, "h"), np.timedelta64(2, "h")
 _CURRENCIES_ZONE = "Europe/London"
 _FAR_EAST = "Asia/Tokyo"  # Its noon comes before the day's first close anywhere.
 
@@ -26,6 +28,15 @@ def closed_days_after(calendar_name: str, last: date, now: datetime) -> list[dat
     days = calendar.days_between(np.datetime64(last) + 1, moment.astype("datetime64[D]"))
     closed: list[date] = days[calendar.closing_moments(days) <= moment].tolist()
     return closed
+
+
+def stale_from(calendar_name: str, last: date) -> np.datetime64:
+    """Outside New York a close may come only as the exchange opens again, after a weekend too."""
+    calendar = calendar_named(calendar_name)
+    missing, following = calendar.closing_moments(calendar.days_after(last, 2))
+    is_prompt = calendar_name == NEW_YORK or calendar_name in PLAIN_WEEKS
+    due: np.datetime64 = missing + _A_DAY if is_prompt else max(missing + _A_DAY, following)
+    return due + _GRACE
 
 
 def earliest_next_close(

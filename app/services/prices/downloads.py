@@ -6,7 +6,7 @@ from math import log
 import numpy as np
 
 from app.providers.interface import Download, PriceProvider
-from app.schemas.tickers import HeldBar, RefreshOutcome, RefreshQuery
+from app.schemas.tickers import FROM_FILE, HeldBar, RefreshOutcome, RefreshQuery
 from app.services.prices.reuse import check_same_security
 from app.services.series import Series
 from tickcone.advice import Advice
@@ -30,6 +30,7 @@ from tickcone.prices.remedies import replacing
 from tickcone.prices.removed import come_back, on_scale_of, without
 from tickcone.prices.scaling import rescaled
 from tickcone.prices.screening import Screened, screen
+from tickcone.prices.vendors import on_one_scale
 
 _FALSE_JUMP = log(1.3)
 
@@ -82,8 +83,9 @@ def apply_download(
     if screened.new_split != 1:
         old, old_actions = divided(old, old_actions, screened.new_split)
     overlap = Overlap.of(old, screened.bars)
-    if stored and trusted and stored.source != provider.name:
-        _check_sources_agree(title, symbol, old, screened.bars, overlap)
+    moves_over = trusted and stored is not None and stored.source != provider.name
+    if stored and moves_over:
+        _check_sources_agree(title, stored, screened.bars, overlap)
     if trusted and whole:
         _check_no_new_jump(title, symbol, overlap)
     if same_unit:
@@ -91,7 +93,7 @@ def apply_download(
     if request.replace and len(download.bars):
         first, last = download.bars.date[[0, -1]].tolist()
         old_actions = [action for action in old_actions if not first <= action.date <= last]
-    if whole and len(overlap):
+    if whole and len(overlap) and not moves_over:
         # Bars that this download lacks are kept, so they must move to its scale.
         old_actions = rescaled_actions(old_actions, overlap.scale_at(dates_of(old_actions)))
         old = rescaled(old, overlap.scale_at(old.date), volume_too=overlap.follows_split())
@@ -216,14 +218,13 @@ def _check_unit_kept(title: str, symbol: str, overlap: Overlap) -> None:
         raise ProviderError(Advice("new_jump", cause, replacing("accept the new prices")))
 
 
-def _check_sources_agree(
-    title: str, symbol: str, stored: Bars, incoming: Bars, overlap: Overlap
-) -> None:
-    if overlap.disagrees.any():
-        raise Conflict(overlap.first_contradiction(symbol, title))
+def _check_sources_agree(title: str, stored: Series, incoming: Bars, overlap: Overlap) -> None:
+    """A provider's closes can be had again, but the user's own are not overwritten unasked."""
+    if overlap.disagrees.any() and (stored.source == FROM_FILE or not on_one_scale(overlap)):
+        raise Conflict(overlap.first_contradiction(stored.symbol, title))
     if len(incoming) and not len(overlap):
         cause = (
-            f"{title}'s bars of {symbol} share no date with the stored ones ({stored.date[0]} to "
-            f"{stored.date[-1]}), so they can't be compared."
+            f"{title}'s bars of {stored.symbol} share no date with the stored ones "
+            f"({stored.first_date} to {stored.last_date}), so they can't be compared."
         )
         raise Conflict(Advice("no_shared_dates", cause, replacing("join them")))

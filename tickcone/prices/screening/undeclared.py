@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tickcone.arrays import Indices, Mask, Vector
+from tickcone.prices.bars import Bars
 from tickcone.prices.screening.moves import Moves
 from tickcone.prices.screening.spikes import LONGEST_SPIKE
 from tickcone.prices.screening.units import is_flip
@@ -16,6 +17,8 @@ _MOST_SPLITS = 20  # More such steps than this are something else.
 _LONGEST_WEEKEND = np.timedelta64(6, "D")
 _SURE_RISE = log(3)
 _ALIKE = 0.05
+_COINS_LEAST_SPLIT = log(8)
+_A_YEAR = 365
 
 
 class Step(NamedTuple):
@@ -42,6 +45,7 @@ def undeclared_splits(moves: Moves, subunits: int) -> list[Step]:
         & ~moves.traded_through(jumps)
         & moves.within_range(jumps)
         & ~flips
+        & (np.abs(size) > _least_split(bars))
     )
     rows, starts, stops = jumps[possible], starts[possible], stops[possible]
     fits, noise = _volume_follows(moves, rows, starts, stops)
@@ -55,6 +59,12 @@ def undeclared_splits(moves: Moves, subunits: int) -> list[Step]:
             doubts = () if is_sure else tuple(rows[alike].tolist())
             steps.append(Step(int(row), ratio, bool(lasted), doubts))
     return steps
+
+
+def _least_split(bars: Bars) -> float:
+    """A coin's volume is mostly given in money, so it rises in a crash as a share's at a split."""
+    trades_on_saturdays = np.is_busday(bars.date[-_A_YEAR:], weekmask="Sat").mean() > 0.08
+    return _COINS_LEAST_SPLIT if trades_on_saturdays else 0
 
 
 def _volume_follows(
