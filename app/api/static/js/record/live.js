@@ -25,7 +25,7 @@ const COLUMNS = [
   textColumn("Verdict", (one) => verdictBadge(one.verdict)),
 ];
 
-export function liveRecord(record) {
+export function liveRecord(record, label = "Live record") {
   const graded = record.horizons.filter((one) => one.count);
   return [
     el("p.lead", record.summary),
@@ -47,7 +47,7 @@ export function liveRecord(record) {
           "Above the dashed line beats the baseline. A stalk that crosses it may be luck.",
         ),
       ),
-      table("Live record", COLUMNS, graded),
+      table(label, COLUMNS, graded),
     ],
   ];
 }
@@ -75,7 +75,9 @@ export function simulatedPanel(route) {
       "What the live record will look like, replayed on the made-up SIM- tickers. None of it enters the real record.",
     async load(read) {
       const record = await read(path);
-      return record.graded ? [liveRecord(record), csvLinks(["Simulated scores", path])] : null;
+      return record.graded
+        ? [liveRecord(record, "Simulated record"), csvLinks(["Simulated scores", path])]
+        : null;
     },
   });
 }
