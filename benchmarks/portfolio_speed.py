@@ -10,6 +10,7 @@ from tests.generated import as_csv, bars_of
 from tests.processes import environment, serving
 from tests.service import ok, problem
 from tickcone import limits
+from tickcone.portfolio.parts import MOST_MODELLED
 
 HOLDINGS, BARS = 200, 9000
 
@@ -19,7 +20,9 @@ def fill(client):
     for seed in range(1, HOLDINGS + 1):
         closes = np.sqrt(market * clustered_walk(BARS, seed).close).round(4)
         ok(client.post(f"/tickers/T{seed}/prices", content=as_csv(bars_of(closes))))
-    typed = ", ".join(f"T{seed} $1000" for seed in range(1, HOLDINGS + 1))
+    # The slowest case: as many holdings as can be are large enough for a forecast of their own.
+    sizes = [10_000] * MOST_MODELLED + [100] * (HOLDINGS - MOST_MODELLED)
+    typed = ", ".join(f"T{seed} ${size}" for seed, size in enumerate(sizes, 1))
     ok(client.post("/portfolios/main/holdings", content=typed))
     settle(client)
 

@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 import pandas as pd
@@ -102,6 +103,18 @@ def test_a_split_that_imported_prices_had_missed_changes_only_an_amounts_shares(
     api.result("/tickers/ONE/refresh", replace=True)
     assert quantities(api) == {"ONE": 40} == pytest.approx(quantities(api, "money"))
     assert "counted before it" in api.read("/portfolios/main")["notes"][0]
+
+
+def test_the_value_stays_when_a_file_turns_pence_into_pounds_and_back(start):
+    api = start(worker=False, offline=True)
+    pence = bars(noise(3, 60), 250, calendar="XLON")
+    api.upload("VOD.L", pence)
+    save(api, currency="GBP", **{"VOD.L": 100})
+    for factor, more in ((0.01, {}), (1, {}), (0.99, {"Currency": "GBP"})):
+        prices = {name: getattr(pence, name) * factor for name in ("open", "high", "low", "close")}
+        file = as_csv(replace(pence, **prices), **more)
+        ok(api.post("/tickers/VOD.L/prices?replace=true", content=file))
+        assert api.read("/portfolios/main")["value"] == pytest.approx(250, rel=0.02)
 
 
 def test_from_a_save_to_its_risk_and_backtest(lite, yahoo):

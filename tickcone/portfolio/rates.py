@@ -26,6 +26,11 @@ def whole_currency(unit: str) -> tuple[str, float]:
     return unit.upper(), 1.0
 
 
+def subunit_of(unit: str | None) -> str | None:
+    """GBp, for pounds and for pence."""
+    return next((part for part, whole in _WHOLE.items() if unit in (part, whole)), None)
+
+
 def parse_currency(text: str) -> str:
     code = text.strip()
     if whole := _WHOLE.get(code) or _WHOLE.get(code.upper()):

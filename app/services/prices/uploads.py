@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
+from math import isclose
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from app.services.series import Series
 from tickcone.advice import Advice, Remedy
 from tickcone.errors import Conflict
 from tickcone.files.reader import FileSeries
+from tickcone.portfolio.rates import subunit_of, whole_currency
 from tickcone.prices.bars import HOLE, Action, Bars
 from tickcone.prices.calendars import as_moment, calendar_named
 from tickcone.prices.exchanges import calendar_from_dates, unit_from_symbol
@@ -141,9 +143,27 @@ def _adjusted_for_stored_splits(
     return replace(file, bars=bars, actions=actions)
 
 
+def _unit_by_scale(
+    stored: Series, named: str | None, overlap: Overlap, options: ImportOptions
+) -> str | None:
+    """Pence or pounds, for a file that replaces either: it says GBP for both, if anything."""
+    part = subunit_of(stored.currency)
+    if not (part and options.replace and overlap.disagrees.any()):
+        return None
+    whole, size = whole_currency(part)
+    if named not in (None, whole):
+        return None
+    other, step = (part, 1 / size) if stored.currency == whole else (whole, size)
+    if not isclose(overlap.scale_at(overlap.stored.date)[-1], step, rel_tol=0.15):
+        return stored.currency
+    return None if overlap.follows_split() else other
+
+
 def _currency(
     stored: Series | None, file: FileSeries, overlap: Overlap, options: ImportOptions
 ) -> str | None:
+    if stored and (unit := _unit_by_scale(stored, file.currency, overlap, options)):
+        return unit
     if not (stored and stored.currency and file.currency) or stored.currency == file.currency:
         return file.currency or (stored.currency if stored else None)
     if len(overlap) and not overlap.disagrees.any():
