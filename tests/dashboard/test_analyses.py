@@ -92,4 +92,4 @@ def test_factors_tell_their_period_and_draw_no_split_that_the_data_cant_support(
     tab.sees("Fitted from 1 Apr 2022 to 1 Feb 2024.")
     tab.sees("ends on 1 Feb 2024 and not 28 Jun 2024, since the stored figures for earnings")
     tab.sees("can't support a split of any quarter")
-    assert list(tab.traces("Each quarter's move")) == ["Whole move"]
+    assert list(tab.traces("Each quarter's move")) == ["Can't be split", "Whole move"]

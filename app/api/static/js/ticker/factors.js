@@ -15,7 +15,7 @@ const FACTORS = {
   inflation: ["Inflation", "Economy"],
   rate: ["Interest rate", "Economy"],
   earnings: ["Earnings a share", "Company"],
-  scale: ["Company size", "Company"],
+  scale: ["Scale of sales", "Company"],
   competition: ["Competition", "Company"],
   momentum: ["Momentum", "Price's own past"],
   volatility: ["Volatility", "Price's own past"],
@@ -43,18 +43,27 @@ function contributionsChart({ contributions, currency }, lastClose) {
     bars("Own past (technical)", "technical", colours.fan, "/"),
     bars("Unexplained (noise)", "noise", faded(colours.muted, 0.3)),
   ];
+  const unsplit = (colours) => ({
+    type: "bar",
+    name: "Can't be split",
+    x,
+    y: contributions.map((one) => (one.supported ? null : one.price_change)),
+    marker: { color: colours.surface, line: { color: colours.muted, width: 1 } },
+    hoverinfo: "skip",
+  });
+  const isWhole = contributions.some((one) => !one.supported);
   const isSplit = contributions.some((one) => one.supported);
   const caption = [
     isSplit &&
       "Parts above zero count towards a rise, and parts below towards a fall. They add up to the diamond. ",
-    contributions.some((one) => !one.supported) &&
-      "A diamond without bars is a quarter whose move can't be split.",
+    isWhole && "An empty bar is a quarter whose move can't be split.",
   ];
   return chart(
     { title: `Each quarter's move${inUnit(currency)}`, caption, tall: true },
     (colours, width) => ({
       data: [
         ...(isSplit ? parts(colours) : []),
+        ...(isWhole ? [unsplit(colours)] : []),
         {
           type: "scatter",
           mode: "markers",
@@ -81,8 +90,7 @@ function contributionsChart({ contributions, currency }, lastClose) {
 function weightsTable({ weights, standard_errors: errors, true_weights: truth }) {
   const isClear = (name) => Math.abs(weights[name]) > 2 * errors[name];
   const columns = [
-    textColumn("Factor", (name) => FACTORS[name][0]),
-    textColumn("Group", (name) => FACTORS[name][1]),
+    textColumn("Factor", (name) => [FACTORS[name][0], el("small", FACTORS[name][1])], "wraps"),
     numberColumn("Weight", (name) => significant(weights[name])),
     numberColumn("Standard error", (name) => significant(errors[name])),
     truth && numberColumn("True weight", (name) => significant(truth[name])),
