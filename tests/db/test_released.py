@@ -67,6 +67,8 @@ def assert_still_says(then, now, where):
     elif isinstance(then, list):
         for before, after in zip(then, now, strict=True):
             assert_still_says(before, after, where)
+    elif then and where.endswith((".reason", ".report_note")):  # Its remedy is in today's words.
+        assert now.startswith(then.partition(". ")[0]), where
     else:
         assert now == (
             pytest.approx(then, rel=1e-4, abs=1e-7) if isinstance(then, float) else then
