@@ -9,7 +9,7 @@ import numpy as np
 from tickcone.arrays import Days, Mask, Vector
 from tickcone.prices.bars import Action, Bars
 from tickcone.prices.ex_days import ExDays
-from tickcone.prices.payouts import CONVINCING, odds_of_being_held, with_gains_included
+from tickcone.prices.payouts import CONVINCING, UNDECIDED, odds_of_being_held, with_gains_included
 from tickcone.prices.periods import Periods
 from tickcone.prices.reconcile import dates_of
 from tickcone.prices.scaling import payout_falls
@@ -69,9 +69,10 @@ def read_payouts(
     odds = RAW if (steps > rounding).any() else events.odds_held
     if dividends and np.isfinite(odds):
         odds += odds_of_being_held(bars, dividends)
-    if odds > CONVINCING:
+    enough = CONVINCING if events.odds_held == _ITS_HEADING else UNDECIDED
+    if odds > enough:
         return TablePayouts([], _all_moves(bars), [ALREADY_HELD] if dividends else [])
-    if dividends and odds > -CONVINCING:
+    if dividends and odds > -enough:
         doubted = ExDays(bars, dates_of(dividends)).periods(np.ones(len(dividends), bool))
         notes = [
             "The prices don't show whether they are adjusted for the dividends, so total return "
