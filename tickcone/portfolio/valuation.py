@@ -130,13 +130,16 @@ class Valuation:
         """What gains are measured against: the net value, or the gross where there is none."""
         return self.value if self.has_net_value else self.gross
 
-    def gains_since(self, day: date, until: date | None = None) -> dict[str, float]:
-        """What each of today's positions has gained since that day's close."""
-        at = self.quotes.product
-        return {
-            one.name: one.value * (at(one.legs, until) - at(one.legs, day)) / at(one.legs)
-            for one in self.moving
-        }
+    def gains_since(
+        self, day: date | Mapping[str, date], until: date | None = None
+    ) -> dict[str, float]:
+        """What each of today's positions has gained since that day's close, or each price's own."""
+        at, gains = self.quotes.product, {}
+        days = dict.fromkeys(self.quotes.series, day) if isinstance(day, date) else day
+        for one in self.moving:
+            then = prod(at((leg,), days[leg.symbol]) for leg in one.legs)
+            gains[one.name] = one.value * (at(one.legs, until) - then) / at(one.legs)
+        return gains
 
 
 def closes_on(bars: Bars, days: Days) -> Vector:

@@ -29,7 +29,8 @@ async def portfolio_line(ctx: Context, saved: Saved, period: Period) -> list[New
     with suppress(BadInput):  # Its prices are too few for a forecast.
         loss = (await losses_of(ctx, valuation, DEFAULT_DAYS)).var95
     # A holding that is behind the others doesn't stretch the period that was asked for.
-    since = max(days) if period.since else min(days)
+    # With a cursor each has its own day, so that a coin's weekend is not counted twice.
+    since = dict.fromkeys(valuation.quotes.series, max(days)) if period.since else period.after
     return [
         await asyncio.to_thread(portfolio_news, saved.name, valuation, since, loss, DEFAULT_DAYS)
     ]
