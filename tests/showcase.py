@@ -40,6 +40,7 @@ def fill(api, yahoo):
     yahoo.earnings["BOLT"] = Earnings(["2024-04-30T07:00-04:00"], coming=["2024-07-30T07:00-04:00"])
     answers["POST /tickers/{sym}/refresh"] = api.job("/tickers/ACME/refresh")
     answers["POST /tickers"] = api.job("/tickers", {"symbols": ["BOLT"]})
+    answers["POST /prices/refresh"] = api.job("/prices/refresh")
     answers["POST /tickers/{sym}/prices"] = api.upload("CORN", listed["CORN"][:-2])
     answers["DELETE /tickers/{sym}/prices"] = ok(
         api.delete("/tickers/CORN/prices?start=2024-06-25&end=2024-06-26")

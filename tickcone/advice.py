@@ -13,7 +13,7 @@ class Remedy:
     """
 
     purpose: str  # as "overwrite the stored prices": the end of a sentence, and a button's label
-    options: Mapping[str, str | int | bool | None] = field(default_factory=dict)
+    options: Mapping[str, str | int | bool | list[str] | None] = field(default_factory=dict)
     call: str | None = None
 
     def __str__(self) -> str:

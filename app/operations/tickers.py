@@ -14,6 +14,17 @@ OPERATIONS = [
         command="refresh",
     ),
     Operation(
+        "refresh_watchlist",
+        "POST /prices/refresh",
+        "Download the newest prices of the tracked tickers",
+        service="app.services.prices.lists:request_refresh_of_all",
+        request="app.schemas.tickers:RefreshQuery",
+        report="app.schemas.tickers:RefreshReport",
+        kind=Kind.JOB,
+        errors=(413,),
+        command="refresh",
+    ),
+    Operation(
         "list_tickers",
         "GET /tickers",
         "List the watchlist",

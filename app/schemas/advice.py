@@ -17,7 +17,8 @@ Said = Annotated[
 class RemedyParts(TypedDict):
     purpose: Annotated[str, Field(description="What it would do, fit for a button")]
     options: Annotated[
-        dict[str, str | int | bool | None], Field(description="Null where the user must choose")
+        dict[str, str | int | bool | list[str] | None],
+        Field(description="Null where the user must choose"),
     ]
     call: Annotated[str | None, Field(description="Null for the same request again")]
 

@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from app.schemas.advice import Advised, Said
 from app.schemas.common import PeriodQuery, Query, Report, Symbols, Table, tabulate
 from app.schemas.terminal import about, left_out
 
@@ -37,7 +38,7 @@ class Contribution(BaseModel):
     technical_error: float
 
 
-class FactorReport(Report):
+class FactorReport(Report, Advised):
     ticker: str
     currency: str | None
     start: date = Field(description="The first day on which every fitted factor is known")
@@ -49,7 +50,7 @@ class FactorReport(Report):
     standard_errors: dict[str, float]
     true_weights: dict[str, float] | None = Field(description="Of a simulated ticker")
     unavailable: list[str] = Field(description="Factors left out of the fit")
-    reasons: dict[str, str] = Field(description="Why each of them is")
+    reasons: dict[str, Said] = Field(description="Why each of them is")
     r2: float
     beats_chance: bool = Field(description="The factors together pass a test at 5%")
     summary: str

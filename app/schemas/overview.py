@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import BaseModel, Field
 
+from app.schemas.advice import Said
 from app.schemas.common import Report, Table, WatchlistQuery
 from app.schemas.terminal import PERCENT, left_out
 from app.schemas.tickers import Ticker
@@ -68,7 +69,7 @@ class Outlook(BaseModel):
 class OverviewRow(Ticker):
     past: Past
     outlook: Outlook | None
-    no_outlook: str | None = Field(description="Why there is no forecast")
+    no_outlook: Said | None = Field(description="Why there is no forecast")
 
 
 _OWN = ("ticker", "name", "stale", "last_error", "last_close", "currency", "last_date", "change")

@@ -10,6 +10,7 @@ from app.services.context import Context
 from app.services.factor_data.aligned import DailyFactors, daily_factors
 from app.services.series import Series, load_series
 from app.settings import Settings
+from tickcone.advice import Remedy, joined
 from tickcone.arrays import Days, Matrix
 from tickcone.stats.factors.fit import FactorFit, fit_factors
 from tickcone.stats.factors.technical import VOLATILITY_WINDOW
@@ -108,17 +109,21 @@ def _split_note(fit: FactorFit) -> str | None:
 def _why_absent(name: str, settings: Settings) -> str:
     if name == "competition":
         return "No other real ticker is tracked over these dates. Add one."
-    fetch = "POST /factors/refresh fetches them, as does each night's run."
+    now = Remedy("fetch them now", call="POST /factors/refresh")
+    fetch = joined("Each night's run fetches them.", now, code="no_figures")
     if settings.offline:
         fetch = "TICKCONE_OFFLINE keeps them from being fetched."
     for agency in AGENCIES:
         if agency.factor == name:
-            return f"No figures are stored for these dates. {agency.why_barred(settings) or fetch}"
+            return joined(
+                "No figures are stored for these dates.", agency.why_barred(settings) or fetch
+            )
     if not settings.sec_contact:
         fetch = "SEC is asked only if TICKCONE_SEC_CONTACT holds your name and e-mail."
-    return (
+    return joined(
         "No filings are stored. Only companies that file accounts with SEC have any; coins, "
-        f"funds and indices have none. {fetch}"
+        "funds and indices have none.",
+        fetch,
     )
 
 

@@ -9,7 +9,7 @@ from app.db.database import AnyRow
 from app.providers.table import PROVIDERS
 from app.schemas.common import WatchlistQuery
 from app.schemas.jobs import Job
-from app.schemas.tickers import SymbolList, Ticker, Watchlist
+from app.schemas.tickers import SkippedLine, SymbolList, Ticker, Watchlist
 from app.services.context import Context
 from app.services.jobs.queue import submit
 from app.services.prices.store import check_room_for
@@ -64,7 +64,7 @@ async def add_tickers(ctx: Context, listed: SymbolList | bytes) -> Job:
     if isinstance(listed, bytes):
         found = await asyncio.to_thread(read_ticker_list, listed)
         symbols = found.symbols
-        skipped = [{"line": row.line, "reason": row.reason} for row in found.skipped]
+        skipped = [SkippedLine(**row._asdict()).model_dump() for row in found.unused()]
     else:
         symbols = listed.symbols
     if not symbols:

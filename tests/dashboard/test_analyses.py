@@ -25,6 +25,11 @@ def test_a_cancelled_training_stays_cancelled(idle, visit):
     assert "cancelled" in problem(idle.get("/tickers/ACME/odds?model=classic&price=9"), 422)
     assert [job["state"] for job in idle.read("/jobs", kind="classic")["jobs"]] == ["cancelled"]
 
+    tab.button("Train it").click()
+    expect(tab.button("Cancel: Training Classic LSTM ACME")).to_be_visible()
+    tab.button("Show the EWMA baseline meanwhile").click()
+    tab.sees("Likely close on")
+
     asked = idle.post("/models", json={"model": "classic", "tickers": ["ACME"]}).json()
     assert idle.read("/tickers/ACME/forecast", model="classic", wait=0)["id"] == asked["id"]
 

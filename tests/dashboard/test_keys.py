@@ -34,6 +34,13 @@ def test_the_key_is_asked_for_once_and_kept(locked, visit):
     assert not any(FULL in url for url in tab.requests)
 
     tab.button("Key").click()
+    enter_key(tab, "a-mistyped-key")
+    tab.sees("That key was not accepted")
+    tab.button("Cancel").click()
+    tab.page.reload()
+    expect(tab.row("ACME")).to_be_visible()
+
+    tab.button("Key").click()
     tab.button("Forget the key").click()
     tab.sees("This server needs a key")
 
@@ -43,9 +50,11 @@ def test_a_read_key_is_told_that_it_cannot_write(locked, visit):
     tab = visit(locked)
     tab.expected_statuses = {401, 403}
     enter_key(tab, READ)
-    tab.button("Remove ACME").click()
-    tab.button("Remove").click()
-    tab.sees("Your key lets you look but not make changes")
+    for _ in range(3):
+        tab.button("Remove ACME").click()
+        with tab.page.expect_response(lambda response: response.status == 403):
+            tab.button("Remove").click()
+    expect(tab.page.get_by_text("Your key lets you look but not make changes")).to_have_count(1)
 
     tab.button("Use the full key").click()
     enter_key(tab, FULL)

@@ -21,7 +21,5 @@ def test_an_outage_is_told_once_and_a_ticker_can_move_to_another_source(start, y
         tab.link("S000").click()
         tab.button("Change source").click()
         tab.button("Move").click()
-        tab.sees("use the box above to overwrite")
-        tab.field("Overwrite the stored prices where they differ").check()
-        tab.button("Move").click()
+        tab.page.get_by_role("dialog").get_by_text("Replace the stored prices").click()
         tab.sees("100 days from Tiingo")

@@ -25,9 +25,7 @@ def test_imported_dates_reach_the_forecast_the_chart_and_the_watchlist(idle, vis
     rows = ["ACME,04/05/2024,", "ACME,08/07/2024,before_open", "NOPE,08/07/2024,", "ACME,<b>,"]
     tab.choose_file("dates.csv", "\n".join(["ticker,date,timing", *rows]).encode())
     tab.button("Import").click()
-    expect(tab.field("Order of dates")).to_be_focused()
-    tab.field("Order of dates").select_option("dmy")
-    tab.button("Import").click()
+    tab.button("Read the day first").click()
     expect(tab.page.get_by_role("dialog")).to_contain_text(
         re.compile("ACME: 2 dates, 2 new.*NOPE: It is not on the watchlist.*Line 5")
     )
@@ -87,10 +85,10 @@ def test_dates_are_fetched_on_request_or_the_page_says_why_not(lite, yahoo, visi
     yahoo.earnings["ACME"] = Earnings(["2024-04-25T21:30Z"], coming=["2024-07-25T21:30Z"])
     tab = visit(lite, "/#/ticker/ACME")
     tab.button("Fetch dates now").click()
-    tab.sees("ACME: its report dates were updated")
+    tab.sees("ACME: the report dates were updated")
     tab.sees("2 dates, up to 25 Jul 2024")
 
     tab.link("Watchlist").click()
     tab.link("MINE").click()
     tab.button("Fetch dates now").click()
-    tab.sees("MINE: there is no source to ask")
+    tab.sees("There is no source to ask")

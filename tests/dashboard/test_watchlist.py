@@ -100,9 +100,8 @@ def test_a_dropped_file_leads_the_user_to_settle_what_it_leaves_open(idle, visit
     )
     tab.page.dispatch_event("main", "drop", {"dataTransfer": dropped})
     tab.button("Import").click()
-    expect(tab.field("Order of dates")).to_be_focused()
-    tab.field("Order of dates").select_option("dmy")
-    tab.button("Import").click()
+    tab.button("Read the day first").click()
+    expect(tab.field("Order of dates")).to_have_value("dmy")
     expect(tab.field("Ticker")).to_be_focused()
     tab.field("Ticker").fill("ACME")
     tab.button("Import").click()
@@ -111,7 +110,7 @@ def test_a_dropped_file_leads_the_user_to_settle_what_it_leaves_open(idle, visit
     assert idle.read("/tickers/ACME")["last_date"] == "2024-04-02"
 
 
-def test_a_panel_fails_and_recovers_by_itself(idle, visit):
+def test_a_panel_fails_by_itself_and_trying_again_mends_every_panel(idle, visit):
     idle.upload("ACME", random_walk(5))
     tab = visit(idle)
     tab.settle()
@@ -122,5 +121,11 @@ def test_a_panel_fails_and_recovers_by_itself(idle, visit):
     expect(tab.panel("Briefing")).to_contain_text("The database is away.")
     expect(tab.row("ACME")).to_be_visible()
 
-    tab.button("Try again").click()
+    calls = re.compile(r"/(briefing|overview)(\?|$)")
+    tab.page.route(calls, lambda route: route.fulfill(**away))
+    tab.page.reload()
+    expect(tab.button("Try again")).to_have_count(2)
+    tab.page.unroute(calls)
+    tab.button("Try again").last.click()
+    expect(tab.row("ACME")).to_be_visible()
     expect(tab.panel("Briefing")).to_contain_text("The latest close is from 28 Jun 2024")

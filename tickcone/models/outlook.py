@@ -44,7 +44,7 @@ def horizon_for(series: PriceSeries, days: int | None, until: date | None) -> in
     count = int(np.searchsorted(coming, np.datetime64(until), side="right"))
     if not 1 <= count <= limits.FORECAST_DAYS:
         raise BadInput(
-            f"Choose a last date from {coming[0]} to {coming[-2]}: those are the "
+            f"Choose a date from {coming[0]} to {coming[-2]}: those are the "
             f"{limits.FORECAST_DAYS} trading days after the last price of {series.symbol}."
         )
     return count

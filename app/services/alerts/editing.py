@@ -127,15 +127,17 @@ def _status(row: AnyRow) -> str:
         if parts > 1 and 0 < row.price < row.last_close / 10:
             last += f", in 1/{parts} of its currency, as the level is"
         if row.armed:
-            return f"Armed. {last}."
+            return f"{last}."
         return f"{last}, {row.kind} the level. It re-arms when a close is no longer {row.kind} it."
     if row.kind == "report_within":
         if not row.armed:
             return "It has fired for the coming report, and re-arms after that."
         report = report_in_cell(row.next_report)
         return (
-            f"Armed. The next report is on {report.date}."
+            f"The next report is on {report.date}."
             if report
-            else "Armed, but no report date is known."
+            else "No report date is known, so it can't fire yet."
         )
-    return "Armed." if row.armed else "The risk is over the limit. It re-arms when that ends."
+    if row.armed:
+        return "It is checked at each new close."
+    return "The risk is over the limit. It re-arms when that ends."

@@ -20,7 +20,9 @@ from app.services.context import Context
 from app.services.forecasting import registry
 from app.services.forecasting.pool import load_history, scope_of
 from app.services.forecasting.registry import Fitted, digest_of
+from app.services.missing import not_stored
 from app.services.series import load_series, ticker_rows
+from tickcone.advice import Advice, Remedy
 from tickcone.errors import BadInput, NotFound
 from tickcone.evaluation.scoring import band
 from tickcone.models.distribution import MEDIAN
@@ -87,9 +89,11 @@ async def validation_series(
     if not (model := await registry.load(ctx, model_id)):
         raise _unknown(model_id)
     if not (symbol := request.ticker or model.ticker):
-        raise BadInput(f"Model {model_id} serves the whole watchlist. Name one with ticker=.")
+        cause = f"Model {model_id} serves the whole watchlist."
+        raise BadInput(Advice("no_ticker", cause, Remedy("name a ticker", {"ticker": None})))
     if model.ticker not in (None, symbol) or model.scope != scope_of(symbol):
-        raise BadInput(f"Model {model_id} doesn't serve {symbol}. GET /models lists the others.")
+        others = Remedy("list the others", call="GET /models")
+        raise BadInput(Advice("bad_input", f"Model {model_id} doesn't serve {symbol}.", others))
     history = await load_history(ctx, await load_series(ctx, symbol), model.kind)
     market, _ = await registry.market_for(ctx, model)
     points = await asyncio.to_thread(_points, model, history, market, request.horizon)
@@ -113,4 +117,4 @@ def _points(model: Fitted, history: History, market: Market, horizon: int) -> li
 
 
 def _unknown(model_id: int) -> NotFound:
-    return NotFound(f"There is no model {model_id}; old ones are pruned. GET /models lists them.")
+    return not_stored(f"There is no model {model_id}; old ones are pruned.", "GET /models")

@@ -21,6 +21,7 @@ from app.services.forecasting.registry import Fitted, Validation, digest_of
 from app.services.forecasting.training import request_training, served_together
 from app.services.jobs.queue import get_job, wait_for
 from app.services.series import Series, series_batches, ticker_rows
+from tickcone.advice import Advice, Remedy, joined
 from tickcone.models.market import NO_MARKET, Market
 from tickcone.models.table import DEFAULT, FORMAT, MODELS, RULES
 
@@ -92,11 +93,13 @@ async def _default(ctx: Context, symbol: str, deadline: float) -> Served:
         if model := await registry.newest(ctx, DEFAULT.name, symbol):
             return await _with_market(ctx, model)
         if not (unfinished := [row.id for row in latest if row.state in UNFINISHED]):
-            return _without_model(await get_job(ctx, latest[0].id) if latest else None, symbol)
+            return _without_model(
+                DEFAULT.name, await get_job(ctx, latest[0].id) if latest else None, symbol
+            )
         if not (
             job := await _start_now_and_wait(ctx, unfinished[-1], deadline - time.monotonic())
         ).ended:
-            return _without_model(job, symbol)
+            return _without_model(DEFAULT.name, job, symbol)
 
 
 async def _finish_training(ctx: Context) -> None:
@@ -136,7 +139,9 @@ async def _on_demand(
     served: dict[str, Served] = {}
     for symbols, _ in groups:
         model = await registry.newest(ctx, kind, symbols[0])
-        found = await _with_market(ctx, model, job) if model else _without_model(job, symbols[0])
+        found = (
+            await _with_market(ctx, model, job) if model else _without_model(kind, job, symbols[0])
+        )
         served |= dict.fromkeys(symbols, found)
     return served
 
@@ -161,12 +166,16 @@ async def _with_market(ctx: Context, model: Fitted, job: Job | None = None) -> S
     return Served(model, *market, pending=job if job and not job.ended else None)
 
 
-def _without_model(job: Job | None, symbol: str) -> Served:
+def _without_model(kind: str, job: Job | None, symbol: str) -> Served:
     if job and not job.ended:
-        return Served(reason=f"The model is still training (job {job.id}). Ask again.", pending=job)
+        cause = f"The model is still training (job {job.id}), and takes over when it is done."
+        return Served(reason=Advice("still_training", cause, Remedy("get its answer")), pending=job)
     skipped = Trained(**(job.result or {})).skipped if job else []
     if why := next((one.reason for one in skipped if one.ticker == symbol), job and job.error):
-        return Served(reason=f"The model could not be trained. {why}")
+        return Served(reason=joined("The model could not be trained.", why, code="training_failed"))
     cancelled = job and job.state == "cancelled"
     cause = "The model's training was cancelled." if cancelled else "No model is trained yet."
-    return Served(reason=f"{cause} POST /models trains one, with the full key.")
+    code = "training_cancelled" if cancelled else "no_model"
+    own = [symbol] if MODELS[kind].learns_from == "ticker" else []
+    training = Remedy("train it", {"model": kind, "tickers": own}, "POST /models")
+    return Served(reason=Advice(code, cause, training))

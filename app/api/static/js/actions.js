@@ -1,59 +1,48 @@
-// Changes to the watchlist, each reporting its own outcome.
-import { address, post, remove, tickerPath } from "./api.js";
+// Changes to the watchlist. The outcomes of their jobs are told by outcomes.js.
+import { address, get, post, remove, tickerPath } from "./api.js";
+import { announceChange } from "./changes.js";
+import { daysBetween } from "./dates.js";
 import { el } from "./dom.js";
-import { day, plural } from "./format.js";
-import { follow } from "./jobs.js";
+import { oweOutcome, resultOf } from "./jobs.js";
 import { confirmed } from "./ui/dialog.js";
-import { reasons, skippedLines } from "./ui/figures.js";
-import { notify } from "./ui/notices.js";
+import { notify, reportingFailure } from "./ui/notices.js";
 
-/** The job's result, or null if it was cancelled. A failure is thrown. */
-export async function resultOf(job, onProgress) {
-  const { state, result, error } = await follow(job, onProgress);
-  if (state === "failed") throw new Error(error);
-  return state === "succeeded" ? result : null;
-}
+// An ordinary refresh asks again for at least so many of the last days.
+const DAYS_ASKED_AGAIN = 7;
 
-function reportDownloads({ tickers, skipped = [], outages = [] }) {
-  const done = tickers.filter(({ state }) => state === "succeeded");
-  const failed = tickers.filter(({ state }) => state === "failed");
-  const [days, rewritten] = ["inserted", "updated"].map((name) =>
-    done.reduce((sum, one) => sum + one[name], 0),
-  );
-  const remarks = tickers.flatMap(({ ticker, held, notes }) => [
-    ...held.map(({ date, reason }) => [ticker, `${day(date)} was held back. ${reason}`]),
-    ...notes.map((note) => [ticker, note]),
-  ]);
-  const details = [
-    ...outages.map(({ text }) => el("p.problem", text)),
-    reasons(
-      `${plural(failed.length, "symbol")} failed`,
-      failed.map((one) => [one.ticker, one.error]),
-      true,
-    ),
-    reasons(`${plural(skipped.length, "line")} skipped`, skippedLines(skipped), true),
-    reasons(plural(remarks.length, "note"), remarks),
-  ];
-  const subject = done.length === 1 ? done[0].ticker : plural(done.length, "ticker");
-  const outcome =
-    [
-      days && `${plural(days, "new day")} of prices`,
-      rewritten && `${plural(rewritten, "stored day")} rewritten`,
-    ]
-      .filter(Boolean)
-      .join(", and ") || "no new prices";
-  notify([done.length > 0 && el("p", `${subject}: ${outcome}.`), details], {
-    lasting: details.some(Boolean),
+export const addSymbols = async (list) => resultOf(await post("/tickers", list));
+export const refreshAll = async () => resultOf(await post("/prices/refresh", ""));
+
+/** Refreshing would add a ticker again that was removed elsewhere. */
+const stillTracked = (symbol) =>
+  get(tickerPath(symbol)).catch((error) => {
+    if (error.status !== 404) throw error;
+    announceChange();
+    throw new Error(`${symbol} is no longer on the watchlist.`);
   });
+
+export async function refreshTicker(symbol, options = {}) {
+  await stillTracked(symbol);
+  const job = await post(tickerPath(symbol, "refresh"), "", options);
+  oweOutcome(job.id, options);
+  return resultOf(job);
 }
 
-export async function awaitDownloads(job) {
-  const result = await resultOf(job);
-  if (result) reportDownloads(job.kind === "refresh" ? { tickers: [result] } : result);
+/** How to follow the remedies of a refresh that had these options. `from` is the day concerned. */
+export function refreshControls(symbol, earlier, from) {
+  async function again(options) {
+    const { last_date } = await stillTracked(symbol);
+    const replace = options.replace || !from || daysBetween(from, last_date) > DAYS_ASKED_AGAIN;
+    const consequence =
+      `The whole history of ${symbol} is downloaded again` +
+      (options.screen === false ? ", with no check for bad prices," : "") +
+      " and overwrites what is stored. Days that you removed come back.";
+    if (replace && !(await confirmed(`Overwrite ${symbol}?`, consequence, "Overwrite"))) return;
+    await refreshTicker(symbol, { ...earlier, ...options, replace });
+  }
+  const follow = (options) => reportingFailure(() => again(options));
+  return { replace: follow, screen: follow };
 }
-
-export const refreshTicker = async (symbol) =>
-  awaitDownloads(await post(tickerPath(symbol, "refresh")));
 
 /** Resolves with whether the ticker was removed. */
 export async function removeTicker(symbol) {

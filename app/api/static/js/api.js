@@ -1,12 +1,6 @@
 // Calls to the public API.
+import { Advice, Failure, parseAnswer } from "./advice.js";
 import { askForKey, storedKey } from "./key.js";
-
-class ApiError extends Error {
-  constructor(message, status) {
-    super(message);
-    this.status = status;
-  }
-}
 
 export const tickerPath = (symbol, rest) =>
   `/tickers/${encodeURIComponent(symbol)}${rest ? `/${rest}` : ""}`;
@@ -26,7 +20,7 @@ export async function request(url, options = {}) {
   const headers = { ...options.headers, ...(key && { Authorization: `Bearer ${key}` }) };
   const response = await fetch(`.${url}`, { ...options, headers }).catch((error) => {
     options.signal?.throwIfAborted();
-    throw new ApiError(`The server can't be reached (${error.message}). Is it still running?`);
+    throw new Failure(`The server can't be reached (${error.message}). Is it still running?`);
   });
   if (response.ok) return response;
   if (response.status === 401) {
@@ -34,20 +28,22 @@ export async function request(url, options = {}) {
     return request(url, options);
   }
   const problem = await response.json().catch(() => ({}));
-  throw new ApiError(problem.detail ?? `The server answered ${response.status}.`, response.status);
+  const { status } = response;
+  const plain = problem.detail ?? `The server answered ${status}.`; // as from a proxy
+  throw new Failure(problem.code ? new Advice(problem) : plain, { status });
 }
 
-export async function get(path, params, signal) {
-  return (await request(address(path, params), { signal })).json();
-}
+const answerOf = async (url, options) => parseAnswer(await (await request(url, options)).text());
+
+export const get = (path, params, signal) => answerOf(address(path, params), { signal });
 
 /** A plain object goes as JSON; text and files go as they are. */
-export async function post(path, body, params) {
+export function post(path, body, params) {
   const content =
     body?.constructor === Object
       ? { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } }
       : { body, headers: { "Content-Type": "application/octet-stream" } };
-  return (await request(address(path, params), { method: "POST", ...content })).json();
+  return answerOf(address(path, params), { method: "POST", ...content });
 }
 
 export const remove = (path) => request(path, { method: "DELETE" });

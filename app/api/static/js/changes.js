@@ -2,6 +2,10 @@
 
 const changes = new EventTarget();
 
-export const announceChange = () => changes.dispatchEvent(new Event("change"));
+/** This page has made a change. The watcher notes the revision first, so that views load once. */
+export const announceChange = () => changes.dispatchEvent(new Event("made"));
+export const onOwnChange = (listener) => changes.addEventListener("made", listener);
+
+export const reloadData = () => changes.dispatchEvent(new Event("change"));
 export const onDataChange = (listener, signal) =>
   changes.addEventListener("change", listener, { signal });

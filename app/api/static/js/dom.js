@@ -35,3 +35,13 @@ export function drawing(className, viewBox, outline) {
   svg.append(path);
   return svg;
 }
+
+/** Calls `then` once, when the node has first come into view. */
+export function whenInView(node, then) {
+  const observer = new IntersectionObserver((entries) => {
+    if (!entries.some(({ isIntersecting }) => isIntersecting)) return;
+    observer.disconnect();
+    then();
+  });
+  observer.observe(node);
+}

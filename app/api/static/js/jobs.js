@@ -1,73 +1,118 @@
-// Watches the server's slow work, and announces a change when some of it ends.
+// Watches the server: its slow work, and any change to its data by any process.
+import { Failure } from "./advice.js";
 import { get } from "./api.js";
-import { announceChange } from "./changes.js";
+import { onOwnChange, reloadData } from "./changes.js";
+import { editUnseen, unseen } from "./unseen.js";
 
 const BUSY_MS = 1000;
-const IDLE_MS = 15_000;
-// Reading a forecast can start a model's own job, so reading again at its end could never stop.
-const CHANGES_DATA = new Set([
-  "refresh",
-  "add",
-  "factors",
-  "reports",
-  "nightly",
-  "catch_up",
-  "train",
-  "backtest",
-]);
+const IDLE_MS = 3000;
+// A long download changes the data all the time.
+const LEAST_MS_BETWEEN_RELOADS = 5000;
+// Of the jobs that others asked for.
+const MOST_WATCHED = 10;
+// A failure changes a forecast's note but not the revision. Reading a forecast can start any other
+// model's job, so reading again at the end of those could never stop.
+const CHANGES_ANSWERS = "train";
 
-const unfinished = new Map();
 const followers = new Map();
+const told = new Set();
+let last = { revision: null, running: [], reloadedAt: 0 };
+let mustReload = false;
 let wake = () => {};
 
-/** Resolves with the job once it has ended, however it ended. */
-export function follow(job, onProgress = () => {}) {
-  return new Promise((resolve) => {
-    unfinished.set(job.id, job);
-    followers.set(job.id, [...(followers.get(job.id) ?? []), { resolve, onProgress }]);
-    wake();
-  });
-}
-
+const isUnfinished = ({ state }) => state === "queued" || state === "running";
 export const checkJobsNow = () => wake();
 
-async function poll() {
-  // Queued first, so that a job that starts between the two calls is not missed.
-  const listed = new Map();
-  for (const state of ["queued", "running"]) {
-    for (const job of (await get("/jobs", { state })).jobs) listed.set(job.id, job);
-  }
-  for (const id of [...unfinished.keys()].filter((id) => !listed.has(id))) {
-    const job = await get(`/jobs/${id}`).catch((error) => {
-      if (error.status !== 404) throw error;
-      return { ...unfinished.get(id), state: "failed", error: error.message, ended_at: true };
-    });
-    listed.set(id, job);
-  }
-  const jobs = [...listed.values()];
-  jobs.forEach(record);
-  if (jobs.some((job) => job.ended_at && CHANGES_DATA.has(job.kind))) announceChange();
+/** Its outcome is shown even if the page is reloaded first. `options` are those of its request. */
+export function oweOutcome(id, options) {
+  told.delete(id); // A quick job can end before the answer that names it arrives.
+  editUnseen(({ jobs }) => (jobs[id] = { ...jobs[id], asked: true, ...(options && { options }) }));
+  wake();
 }
 
-function record(job) {
-  for (const { resolve, onProgress } of followers.get(job.id) ?? []) {
-    (job.ended_at ? resolve : onProgress)(job);
-  }
-  unfinished.set(job.id, job);
-  if (job.ended_at) [unfinished, followers].forEach((map) => map.delete(job.id));
+/** The job's result, or null if it was cancelled. A failure is thrown, and is told of as well. */
+export async function resultOf({ id }, onProgress = () => {}) {
+  const { state, result, error, onSeen } = await new Promise((resolve) => {
+    followers.set(id, [...(followers.get(id) ?? []), { resolve, onProgress }]);
+    oweOutcome(id);
+  });
+  if (state === "failed") throw new Failure(error, { onSeen });
+  return state === "succeeded" ? result : null;
 }
 
-/** Runs for the life of the page, and gives `show` the unfinished jobs after each look. */
-export async function watchJobs(show) {
+/** Notes the jobs whose end must not be missed, and gives the ids of all such. */
+function owedIds({ jobs: listed, last_job }) {
+  const worthWatching = listed.filter((job) => isUnfinished(job) || job.state === "failed");
+  editUnseen((kept) => {
+    if (kept.after > last_job) kept.jobs = {}; // This is another database.
+    kept.after = last_job;
+    for (const { id } of worthWatching.slice(-MOST_WATCHED)) if (!told.has(id)) kept.jobs[id] ??= {};
+  });
+  return new Set([...Object.keys(unseen().jobs).map(Number), ...followers.keys()]);
+}
+
+async function conclude(id, tell) {
+  const forget = () => editUnseen(({ jobs }) => delete jobs[id]);
+  const job = await get(`/jobs/${id}`).catch((error) => {
+    if (error.status !== 404) throw error;
+  });
+  if (job && isUnfinished(job)) return;
+  const request = unseen().jobs[id] ?? { asked: followers.has(id) };
+  told.add(id);
+  const onSeen = (job && tell(job, request, forget)) || forget();
+  for (const { resolve } of followers.get(id) ?? []) resolve({ ...job, onSeen });
+  followers.delete(id);
+}
+
+function reloadIfChanged({ revision, jobs }, running) {
+  const hasEnded = ({ id }) => !running.some((job) => job.id === id);
+  const ended = [...last.running, ...jobs].filter(hasEnded);
+  const isTooSoon =
+    running.length && !ended.length && Date.now() - last.reloadedAt < LEAST_MS_BETWEEN_RELOADS;
+  mustReload ||= ended.some(({ kind }) => kind === CHANGES_ANSWERS);
+  mustReload ||= last.revision !== null && revision !== last.revision && !isTooSoon;
+  last = { ...last, running, revision: mustReload ? revision : (last.revision ?? revision) };
+}
+
+async function look(show, tell) {
+  const activity = await get("/activity", { after: unseen().after });
+  const unfinished = activity.jobs.filter(isUnfinished);
+  reloadIfChanged(activity, unfinished);
+  show(unfinished, activity.stalled);
+  for (const id of owedIds(activity)) {
+    const job = unfinished.find((one) => one.id === id);
+    if (job) followers.get(id)?.forEach(({ onProgress }) => onProgress(job));
+    else if (!told.has(id)) await conclude(id, tell);
+  }
+}
+
+/**
+ * Runs for the life of the page. `show(unfinished jobs, stalled)` is called after each look.
+ * `tell(ended job, request, onSeen)` gives a function that ends its notice, or nothing if it has none.
+ */
+export async function watchServer(show, tell) {
+  let [ownChanges, wasAway] = [0, false];
+  onOwnChange(() => {
+    ownChanges++;
+    wake();
+  });
   for (;;) {
     const woken = new Promise((resolve) => (wake = resolve));
-    try {
-      if (!document.hidden || followers.size) await poll();
-      await show([...unfinished.values()]);
-    } catch {
-      // Each panel reports an absent server itself, and the next look may succeed.
+    [mustReload, ownChanges] = [ownChanges > 0, 0];
+    if (!document.hidden || followers.size || mustReload) {
+      // Each panel reports an absent server itself, and mends when it is back.
+      const isAway = await look(show, tell).then(
+        () => false,
+        () => true,
+      );
+      mustReload ||= wasAway && !isAway;
+      wasAway = isAway;
     }
-    const pause = unfinished.size ? BUSY_MS : IDLE_MS;
+    if (mustReload && !ownChanges) {
+      last.reloadedAt = Date.now();
+      reloadData();
+    }
+    const pause = last.running.length || followers.size ? BUSY_MS : IDLE_MS;
     await Promise.race([woken, new Promise((resolve) => setTimeout(resolve, pause))]);
   }
 }

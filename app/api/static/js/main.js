@@ -1,10 +1,13 @@
 // Shows the view that the address names.
-import { announceChange, onDataChange } from "./changes.js";
+import { announceChange } from "./changes.js";
 import { el, fill } from "./dom.js";
-import { checkJobsNow, watchJobs } from "./jobs.js";
+import { checkJobsNow, watchServer } from "./jobs.js";
 import { askForKey, showKeyButton } from "./key.js";
+import { tellOutcome } from "./outcomes.js";
+import { offerCalls } from "./remedy-calls.js";
 import { Route, redrawView } from "./route.js";
 import { jobTray } from "./ui/job-tray.js";
+import { showKeptNotices } from "./ui/notices.js";
 import { empty, loading, problem } from "./ui/states.js";
 
 const VIEWS = ["watchlist", "ticker", "portfolio", "alerts", "record"];
@@ -55,7 +58,9 @@ document.addEventListener("visibilitychange", () => {
 document.getElementById("skip").addEventListener("click", () => main.focus());
 document.getElementById("key").addEventListener("click", () => askForKey({ optional: true }));
 addEventListener("hashchange", show);
-onDataChange(checkJobsNow);
+addEventListener("focus", checkJobsNow);
+offerCalls();
+showKeptNotices();
 showKeyButton();
+watchServer(jobTray(document.getElementById("tray")), tellOutcome);
 show();
-watchJobs(jobTray(document.getElementById("tray")));

@@ -1,4 +1,5 @@
 // The address after the #: `#/ticker/AAPL/forecast?days=20`.
+import { onDataChange } from "./changes.js";
 
 export const tickerLink = (symbol, tab) =>
   `#/ticker/${encodeURIComponent(symbol)}${tab ? `/${tab}` : ""}`;
@@ -46,3 +47,12 @@ export class Route {
 }
 
 export const redrawView = () => dispatchEvent(new Event("hashchange"));
+
+/** For what a whole view is built on: draws it anew when `read()` no longer gives `shown`. */
+export function redrawOnChange(route, shown, read) {
+  const compare = async () => {
+    const now = await read().catch(() => shown);
+    if (!route.signal.aborted && JSON.stringify(now) !== JSON.stringify(shown)) redrawView();
+  };
+  onDataChange(compare, route.signal);
+}

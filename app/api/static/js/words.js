@@ -1,5 +1,5 @@
 // The plain words for the API's terms.
-import { day, withReadableDates } from "./format.js";
+import { day } from "./format.js";
 import { MODELS } from "./model-table.js";
 
 /** [name, title] of each model that passes the test, as menus take them. */
@@ -24,18 +24,16 @@ export const reportDay = ({ date, timing }) =>
   [day(date), TIMINGS[timing]].filter(Boolean).join(", ");
 export const certainty = ({ confirmed }) => (confirmed ? "confirmed" : "estimated");
 
-// The API's remedies are calls and parameters, where the page has controls or acts by itself.
-const REWORDED = [
-  [
-    /The model is still training.*?Ask again\./,
-    "The main model is still training, and will take over when it is done.",
-  ],
-  [/POST \/models trains one, with the full key\./, "The Training tab can train one."],
-  [/Meanwhile model=auto .*/, "Choose the Automatic model meanwhile."],
-  [/^until must lie/, "Choose a date"],
-  [/(\d) bars\b/g, "$1 days"],
-];
+const DOING = {
+  refresh: "Refreshing",
+  add: "Downloading prices",
+  factors: "Fetching economic figures",
+  reports: "Fetching report dates",
+  nightly: "Running the nightly update",
+  catch_up: "Fetching late prices",
+  train: "Training the model",
+  backtest: "Running a backtest",
+};
 
-/** One of the API's notes or refusals about a forecast, in the page's terms. */
-export const plainly = (text) =>
-  withReadableDates(REWORDED.reduce((said, change) => said.replace(...change), text));
+export const jobName = ({ kind, ticker }) =>
+  [DOING[kind] ?? `Training ${FORECASTERS[kind]}`, ticker].filter(Boolean).join(" ");

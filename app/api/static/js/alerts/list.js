@@ -28,7 +28,7 @@ function line(alert, isLinked, reload) {
       "div",
       el("strong", isLinked ? el("a", { href }, description) : description),
       note && el("p", note),
-      el("p.hint", withReadableDates(status.replace(/^Armed\. ?/, ""))),
+      el("p.hint", withReadableDates(status)),
       last_message && el("p.hint", `Last message: ${withReadableDates(last_message)}`),
     ),
     iconButton("remove", `Remove alert ${id}`, () => reportingFailure(drop)),

@@ -1,13 +1,14 @@
 // Saving a portfolio from typed holdings or a broker's file, and removing one.
-import { awaitDownloads } from "../actions.js";
 import { post, remove } from "../api.js";
-import { el, fill } from "../dom.js";
+import { el } from "../dom.js";
+import { oweOutcome } from "../jobs.js";
 import { redrawView } from "../route.js";
 import { button, field, whileBusy } from "../ui/controls.js";
 import { confirmed, openDialog } from "../ui/dialog.js";
-import { notify, reportingFailure } from "../ui/notices.js";
+import { notify, showOutcome } from "../ui/notices.js";
+import { explained } from "../ui/remedies.js";
 import { problem } from "../ui/states.js";
-import { inFormTerms, portfolioPath } from "./saved.js";
+import { portfolioPath } from "./saved.js";
 
 const HOW =
   "Type shares, amounts or percentages, or choose your broker's export of positions. " +
@@ -40,31 +41,33 @@ export function holdingsForm(route, { saved, taken, close }) {
   const typed = el("textarea", { placeholder: "10 AAPL, KO $6000, cash 500", spellcheck: "false" });
   typed.value = saved ? asText(saved) : "";
   const file = el("input", { type: "file" });
-  const total = el("input", { inputmode: "numeric", size: 9, placeholder: "10000" });
+  const total = el("input", { name: "value", inputmode: "numeric", size: 9, placeholder: "10000" });
   const [submit, outcome] = [el("button.primary", "Save"), el("div")];
 
-  async function save() {
+  async function save(options) {
     const [chosen, called] = [file.files[0], name.value.trim()];
     if (called !== saved?.name && taken.includes(called)) {
       throw new Error(`There is a portfolio called ${called} already. Choose another name.`);
     }
     if (called.includes("/")) throw new Error("A name can't hold a slash. Leave it out.");
     const params = { currency: currency.value.trim(), value: total.value, keep_uncovered: !chosen };
+    Object.assign(params, options);
     const report = await post(portfolioPath(called, "holdings"), chosen ?? typed.value, params);
     close?.();
-    const notes = report.notes.slice(0, 3).map((note) => el("p.hint", inFormTerms(note)));
+    const notes = report.notes.slice(0, 3).map((note) => el("p.hint", explained(note)));
     notify([el("p", `${report.name} was saved.`), notes], { lasting: notes.length > 0 });
     route.set("name", report.name);
     redrawView();
-    if (report.job) reportingFailure(() => awaitDownloads({ id: report.job, kind: "add" }));
+    if (report.job) oweOutcome(report.job);
   }
 
+  const send = (options) =>
+    whileBusy(submit, () => save(options)).catch((error) =>
+      showOutcome(outcome, `${name.value} was not saved.`, problem(error, null, { decimal: send })),
+    );
   const onsubmit = (event) => {
     event.preventDefault();
-    whileBusy(submit, save).catch((error) => {
-      error.message = inFormTerms(error.message);
-      fill(outcome, problem(error));
-    });
+    send();
   };
   return el(
     "form.stack",

@@ -8,10 +8,10 @@ import { day, percent, plural } from "../format.js";
 import { isRefusal } from "../ticker/question.js";
 import { figures, reasons } from "../ui/figures.js";
 import { panel } from "../ui/panel.js";
+import { explained } from "../ui/remedies.js";
 import { oneOf, text } from "../ui/settings.js";
 import { loading } from "../ui/states.js";
 import { csvLinks } from "../ui/table.js";
-import { plainly } from "../words.js";
 import { money, portfolioPath, withCurrency } from "./saved.js";
 
 const HORIZONS = ["1", "5", "10", "20", "60", "250"].map((days) => [days, days]);
@@ -84,7 +84,7 @@ function cone({ as_of, value, points, currency }) {
 export function riskPanel(route, question) {
   async function load() {
     const risk = await question.ask();
-    if (risk instanceof Error) return el("p.note", { role: "status" }, plainly(risk.message));
+    if (risk instanceof Error) return el("p.note", { role: "status" }, explained(risk.advice));
     if (!risk.evidence) return loading();
     if (!risk.points.length) return el("p.note", "Cash in its own currency has nothing to lose.");
     const { points, excluded, notes, before_trades } = risk;
@@ -100,7 +100,7 @@ export function riskPanel(route, question) {
         el("p.note", `These figures leave out ${plural(excluded.length, "holding")}, listed above.`),
       reasons(
         plural(notes.length, "note"),
-        notes.map((note) => ["", plainly(note)]),
+        notes.map((note) => ["", note]),
         notes.length < 4,
       ),
       cone(risk),

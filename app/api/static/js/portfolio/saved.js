@@ -1,5 +1,5 @@
 // Addresses and words that the portfolio's panels share.
-import { estimate, withReadableDates } from "../format.js";
+import { estimate } from "../format.js";
 
 export const portfolioPath = (name, rest) =>
   `/portfolios/${encodeURIComponent(name)}${rest ? `/${rest}` : ""}`;
@@ -13,7 +13,3 @@ export const RIVALS = {
   riskmetrics: "RiskMetrics",
   garch: "GARCH",
 };
-
-/** The API's remedy is an option, where the form has a field. */
-export const inFormTerms = (text) =>
-  withReadableDates(text.replace(/\bvalue=/g, "“Percentages are of”"));

@@ -1,10 +1,10 @@
 // How the portfolio's forecast has done: on unseen days, in a backtest, and live.
-import { resultOf } from "../actions.js";
 import { post } from "../api.js";
 import { announceChange } from "../changes.js";
 import { monthsBefore } from "../dates.js";
 import { el, fill } from "../dom.js";
 import { MISSING, count, day, percent, plural } from "../format.js";
+import { resultOf } from "../jobs.js";
 import { liveRecord } from "../record/live.js";
 import { field, whileBusy } from "../ui/controls.js";
 import { badge, errorGap, figures, reasons, verdictBadge } from "../ui/figures.js";
@@ -65,7 +65,7 @@ export function trustPanel(route, question) {
 
 function backtestForm(portfolio, question) {
   const value = monthsBefore(portfolio.as_of ?? new Date().toISOString().slice(0, 10), 36);
-  const start = el("input", { type: "date", required: true, value });
+  const start = el("input", { type: "date", name: "start", required: true, value });
   const [submit, outcome] = [el("button", "Run a backtest"), el("div")];
 
   async function run() {

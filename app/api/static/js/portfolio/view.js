@@ -3,7 +3,7 @@ import { portfolioConditions } from "../alerts/form.js";
 import { alertsPanel } from "../alerts/list.js";
 import { get } from "../api.js";
 import { el } from "../dom.js";
-import { redrawView } from "../route.js";
+import { redrawOnChange, redrawView } from "../route.js";
 import { button, iconButton } from "../ui/controls.js";
 import { reportingFailure } from "../ui/notices.js";
 import { card } from "../ui/panel.js";
@@ -16,8 +16,11 @@ import { togetherPanels } from "./together.js";
 import { backtestPanel, trustPanel } from "./trust.js";
 
 export async function view(route) {
-  const { portfolios } = await get("/portfolios", {}, route.signal);
-  const names = portfolios.map(({ name }) => name);
+  const read = async () => (await get("/portfolios", {}, route.signal)).portfolios;
+  const namesOf = (portfolios) => portfolios.map(({ name }) => name);
+  const portfolios = await read();
+  const names = namesOf(portfolios);
+  redrawOnChange(route, names, () => read().then(namesOf));
   if (!names.length) {
     const about = "Save them once to see what you could lose, and which holding is the cause.";
     const form = card("Save your holdings", about, [], holdingsForm(route, { taken: names }));

@@ -1,10 +1,10 @@
 // Starting a backtest.
-import { resultOf } from "../actions.js";
 import { post } from "../api.js";
 import { announceChange } from "../changes.js";
 import { isoDate, monthsBefore } from "../dates.js";
 import { el, fill } from "../dom.js";
 import { listed, percent } from "../format.js";
+import { resultOf } from "../jobs.js";
 import { field, select, whileBusy } from "../ui/controls.js";
 import { card } from "../ui/panel.js";
 import { empty, problem } from "../ui/states.js";
@@ -24,8 +24,10 @@ function suggestedStart(tickers) {
   return [twoThirds, monthsBefore(last, 36)].sort()[1];
 }
 
+export const canBeTested = (tickers) => tickers.some(({ bars }) => bars > FORECAST_BARS);
+
 export function backtestForm(route, tickers) {
-  if (!tickers.some(({ bars }) => bars > FORECAST_BARS)) {
+  if (!canBeTested(tickers)) {
     return card(
       TITLE,
       "",
@@ -33,7 +35,8 @@ export function backtestForm(route, tickers) {
       empty("A backtest needs a ticker with some history.", el("a", { href: "#/" }, "Add tickers")),
     );
   }
-  const start = el("input", { type: "date", required: true, value: suggestedStart(tickers) });
+  const value = suggestedStart(tickers);
+  const start = el("input", { type: "date", name: "start", required: true, value });
   const model = select(modelChoices());
   const refit = select([
     ["yearly", "Every year"],

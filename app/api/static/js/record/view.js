@@ -1,12 +1,15 @@
 // How past forecasts turned out, live and backtested apart.
 import { get } from "../api.js";
 import { el } from "../dom.js";
-import { backtestForm } from "./backtest-form.js";
+import { redrawOnChange } from "../route.js";
+import { backtestForm, canBeTested } from "./backtest-form.js";
 import { backtestPanel } from "./backtests.js";
 import { livePanel, simulatedPanel } from "./live.js";
 
 export async function view(route) {
-  const { tickers } = await get("/tickers", {}, route.signal);
+  const read = async () => (await get("/tickers", {}, route.signal)).tickers;
+  const tickers = await read();
+  redrawOnChange(route, canBeTested(tickers), () => read().then(canBeTested));
   return [
     el("h1", "Record"),
     livePanel(route),

@@ -7,11 +7,11 @@ import { fanChart, showsCandles } from "../charts/fan.js";
 import { el } from "../dom.js";
 import { inUnit, plural } from "../format.js";
 import { panel } from "../ui/panel.js";
+import { explained } from "../ui/remedies.js";
 import { period } from "../ui/settings.js";
 import { problem } from "../ui/states.js";
 import { csvLinks } from "../ui/table.js";
 import { FORECAST_BARS } from "../ui/ticker-marks.js";
-import { plainly } from "../words.js";
 import { dayByDayPanel } from "./day-by-day.js";
 import { evidence } from "./evidence.js";
 import { Odds } from "./odds.js";
@@ -26,7 +26,7 @@ const FAN =
 /** Trying again would not change a refusal. */
 const noForecast = (error, retry) =>
   isRefusal(error)
-    ? el("p.note", el("strong", "No forecast. "), plainly(error.message))
+    ? el("p.note", el("strong", "No forecast. "), explained(error.advice))
     : problem(error, retry);
 
 export function forecastTab(route, ticker) {

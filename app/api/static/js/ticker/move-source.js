@@ -1,6 +1,6 @@
 // Moving a ticker to another provider.
-import { awaitDownloads } from "../actions.js";
-import { get, post, tickerPath } from "../api.js";
+import { refreshTicker } from "../actions.js";
+import { get } from "../api.js";
 import { el, fill } from "../dom.js";
 import { button, field, select, whileBusy } from "../ui/controls.js";
 import { openDialog } from "../ui/dialog.js";
@@ -18,12 +18,16 @@ export async function openMoveSource({ ticker: symbol, source }) {
     fill(outcome);
     try {
       const options = { source: chosen.value, replace: replace.checked || null };
-      await awaitDownloads(await post(tickerPath(symbol, "refresh"), undefined, options));
+      await refreshTicker(symbol, options);
       dialog.close();
     } catch (error) {
-      const message = error.message.replaceAll("replace=true", "the box above");
-      fill(outcome, problem(new Error(message)));
+      fill(outcome, problem(error, null, { replace: overwrite }));
     }
+  }
+
+  function overwrite() {
+    replace.checked = true;
+    replace.form.requestSubmit();
   }
 
   const onsubmit = (event) => {

@@ -2,7 +2,8 @@
 import { el } from "../dom.js";
 import { between, day, estimate, signedPercent, swing, unit } from "../format.js";
 import { figures } from "../ui/figures.js";
-import { FORECASTERS, plainly } from "../words.js";
+import { explained } from "../ui/remedies.js";
+import { FORECASTERS } from "../words.js";
 
 export function outlook({ points, last_close: last, currency }) {
   const end = points.at(-1);
@@ -33,7 +34,6 @@ export function remarks({ stale, as_of, note, model, model_id, evidence }, asked
     stale &&
       `The newest price is from ${day(as_of)}, so this forecast starts there and is out of date.`,
     evidence.verdict === "too_little_data" && evidence.summary,
-    note &&
-      `${standIn ? `These ranges come from a baseline: ${FORECASTERS[model]}. ` : ""}${plainly(note)}`,
+    note && [standIn && `These ranges come from a baseline: ${FORECASTERS[model]}. `, explained(note)],
   ].map((text) => text && el("p.note", text));
 }

@@ -6,13 +6,15 @@ import { el } from "../dom.js";
 import { capitalised, count, day, inUnit, percent, price, significant, unit } from "../format.js";
 import { figures } from "../ui/figures.js";
 import { panel } from "../ui/panel.js";
+import { explained } from "../ui/remedies.js";
 import { menu, period, someOf } from "../ui/settings.js";
 import { csvLinks, numberColumn, table, textColumn } from "../ui/table.js";
 import { usableColumns } from "./usable-columns.js";
 
+const MOST_STEPS = "10000";
 const METHODS = [
   ["700", "Gradient descent, 700 steps"],
-  ["10000", "Gradient descent, 10,000 steps"],
+  [MOST_STEPS, "Gradient descent, 10,000 steps"],
   ["exact", "Exact"],
 ];
 const MEANINGS = {
@@ -78,14 +80,21 @@ export async function regressionTab(route, ticker) {
   const method = menu(route, "method", "Method", METHODS);
   const path = tickerPath(ticker.ticker, "regression");
 
+  function moreSteps() {
+    const input = method.node.querySelector("select");
+    const iterations = () => {
+      input.value = MOST_STEPS;
+      input.dispatchEvent(new Event("change", { bubbles: true }));
+    };
+    return method.value === MOST_STEPS ? {} : { iterations };
+  }
+
   async function load(read) {
     const descent = method.value !== "exact" && { method: "gradient", iterations: method.value };
     const params = { start: span.start(ticker.last_date), features: features.value, ...descent };
     const report = await read(path, params);
-    const unfinished =
-      "Gradient descent had not reached the best fit when it stopped. Choose more steps, or the exact method.";
     return [
-      report.converged ? el("p.lead", report.summary) : el("p.problem", unfinished),
+      el(report.converged ? "p.lead" : "p.problem", explained(report.summary, moreSteps())),
       figures(
         ["Fit (R²)", percent(report.r2, 1), "How much of the close's movement it follows"],
         [

@@ -5,7 +5,7 @@ import { el, fill } from "../dom.js";
 import { day, plural, price } from "../format.js";
 import { button, field, whileBusy } from "../ui/controls.js";
 import { openDialog } from "../ui/dialog.js";
-import { notify } from "../ui/notices.js";
+import { notify, showOutcome } from "../ui/notices.js";
 import { problem } from "../ui/states.js";
 
 const closing = ({ date, close }) => `${day(date)} at ${price(close)}`;
@@ -40,7 +40,7 @@ export function openRemoveDays({ ticker: symbol, first_date, last_date, provider
       notify(el("p", `${symbol}: ${plural(removed, "day")} removed.`));
       announceChange();
     } catch (error) {
-      fill(outcome, problem(error));
+      showOutcome(outcome, `No days were removed from ${symbol}.`, problem(error));
     }
   }
 

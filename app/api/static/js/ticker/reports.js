@@ -1,12 +1,11 @@
 // When the company reports its results: the next time, and the dates that are stored.
-import { resultOf } from "../actions.js";
 import { address, post, remove, tickerPath } from "../api.js";
 import { announceChange } from "../changes.js";
 import { el } from "../dom.js";
 import { MISSING, capitalised, day, plural } from "../format.js";
+import { resultOf } from "../jobs.js";
 import { button, iconButton, whileBusy } from "../ui/controls.js";
 import { confirmed } from "../ui/dialog.js";
-import { reasons } from "../ui/figures.js";
 import { notify, reportingFailure } from "../ui/notices.js";
 import { panel } from "../ui/panel.js";
 import { empty } from "../ui/states.js";
@@ -20,7 +19,7 @@ function effect({ next_report: { date, timing }, report_note, points }) {
   // After the close, it moves the next day's price.
   if (date > end || (date === end && timing === "after_close"))
     return "It comes after this forecast ends.";
-  return report_note.includes("ranges widen")
+  return report_note.code === "report_allowed_for"
     ? "The ranges widen then."
     : "This model doesn't allow for it, so the price may move further than its ranges say.";
 }
@@ -60,26 +59,8 @@ async function deleteDates(symbol, reports) {
   announceChange();
 }
 
-async function fetchDates(symbol) {
-  const result = await resultOf(await post("/reports/refresh", "", { tickers: symbol }));
-  if (!result) return;
-  const { tickers: asked, changed, stopped, notes } = result;
-  const faults = [...asked.map(({ error }) => error), ...stopped, ...notes].filter(Boolean);
-  let outcome = changed.length ? "its report dates were updated" : "no new report dates";
-  if (!asked.length && !faults.length) {
-    outcome =
-      "there is no source to ask. Only companies report, and dates for prices from a file " +
-      "need TICKCONE_SEC_CONTACT to be set on the server";
-  }
-  const details = reasons(
-    plural(faults.length, "problem"),
-    faults.map((fault) => ["", fault]),
-    true,
-  );
-  notify([el("p", `${symbol}: ${outcome}.`), details], {
-    lasting: !asked.length || Boolean(details),
-  });
-}
+const fetchDates = async (symbol) =>
+  resultOf(await post("/reports/refresh", "", { tickers: symbol }));
 
 export function reportsPanel(route, { ticker: symbol, simulated }) {
   const path = tickerPath(symbol, "reports");

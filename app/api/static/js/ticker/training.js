@@ -1,11 +1,11 @@
 // How the model learned, and its forecasts beside what happened.
-import { resultOf } from "../actions.js";
 import { post } from "../api.js";
 import { announceChange } from "../changes.js";
 import { chart } from "../charts/chart.js";
 import { band, dateAxis, line, pluck, priceAxis } from "../charts/traces.js";
 import { el } from "../dom.js";
 import { count, day, inUnit, percent, plural, price } from "../format.js";
+import { resultOf } from "../jobs.js";
 import { MODELS } from "../model-table.js";
 import { button, whileBusy } from "../ui/controls.js";
 import { errorGap, verdictBadge } from "../ui/figures.js";
@@ -30,10 +30,8 @@ function trainButton(symbol, kind, label = "Train it now") {
   async function train() {
     const isOwn = MODELS.find(({ name }) => name === kind).learnsFrom === "ticker";
     const request = { model: kind, tickers: isOwn ? [symbol] : [] };
-    const result = await resultOf(await post("/models", request));
+    await resultOf(await post("/models", request));
     announceChange();
-    const refusal = result?.skipped.find(({ ticker }) => ticker === symbol);
-    if (refusal) throw new Error(refusal.reason);
   }
   const control = button(label, () => reportingFailure(() => whileBusy(control, train)), "primary");
   return control;

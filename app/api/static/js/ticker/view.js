@@ -1,13 +1,13 @@
 // One ticker: its quote, and a tab for each analysis.
-import { refreshTicker, removeTicker } from "../actions.js";
+import { refreshControls, refreshTicker, removeTicker } from "../actions.js";
 import { get, tickerPath } from "../api.js";
-import { onDataChange } from "../changes.js";
 import { el } from "../dom.js";
-import { day, plural, price, unit, withReadableDates } from "../format.js";
-import { redrawView, tickerLink } from "../route.js";
+import { day, plural, price, unit } from "../format.js";
+import { redrawOnChange, tickerLink } from "../route.js";
 import { iconButton } from "../ui/controls.js";
 import { change } from "../ui/figures.js";
 import { reportingFailure } from "../ui/notices.js";
+import { explained } from "../ui/remedies.js";
 import { empty } from "../ui/states.js";
 import { FORECAST_BARS, warnings } from "../ui/ticker-marks.js";
 import { factorsTab } from "./factors.js";
@@ -67,6 +67,13 @@ function heading(ticker) {
   );
 }
 
+const lastError = ({ ticker, last_error, last_date }) =>
+  el(
+    "p.problem",
+    "The last refresh had a problem: ",
+    explained(last_error, refreshControls(ticker, {}, last_date)),
+  );
+
 function tabs(symbol, chosen) {
   const link = ([name, { label }]) =>
     el(
@@ -83,28 +90,24 @@ function tabs(symbol, chosen) {
 
 export async function view(route) {
   const [, symbol = "", asked] = route.parts;
-  const read = () => get(tickerPath(symbol), {}, route.signal);
-  const ticker = await read().catch((error) => {
-    if (error.status !== 404) throw error;
-  });
+  const read = () =>
+    get(tickerPath(symbol), {}, route.signal).catch((error) => {
+      if (error.status !== 404) throw error;
+    });
+  const ticker = await read();
+  redrawOnChange(route, ticker, read);
   if (!ticker?.ticker) {
     return empty(
       `${symbol || "That ticker"} is not on the watchlist.`,
       el("a", { href: "#/" }, "Go to the watchlist"),
     );
   }
-  const redrawIfChanged = async () => {
-    const now = await read().catch(() => ticker);
-    if (JSON.stringify(now) !== JSON.stringify(ticker)) redrawView();
-  };
-  onDataChange(redrawIfChanged, route.signal);
 
   const name = Object.hasOwn(TABS, asked) ? asked : "forecast";
   const { build, bars } = TABS[name];
   return [
     heading(ticker),
-    ticker.last_error &&
-      el("p.problem", `The last refresh had a problem: ${withReadableDates(ticker.last_error)}`),
+    ticker.last_error && lastError(ticker),
     tabs(ticker.ticker, name),
     ticker.bars < bars
       ? empty(`This needs ${bars} days of prices, and ${ticker.ticker} has ${ticker.bars}.`)

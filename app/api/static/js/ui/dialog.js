@@ -2,11 +2,15 @@
 import { el } from "../dom.js";
 import { button } from "./controls.js";
 
+export function showDialog(dialog) {
+  document.body.append(dialog);
+  dialog.showModal();
+}
+
 export function openDialog(title, ...content) {
   const dialog = el("dialog", { "aria-label": title }, el("div.stack", el("h2", title), content));
   dialog.addEventListener("close", () => dialog.remove());
-  document.body.append(dialog);
-  dialog.showModal();
+  showDialog(dialog);
   return dialog;
 }
 

@@ -1,7 +1,8 @@
 // Small displays of numbers and findings.
 import { el } from "../dom.js";
-import { MISSING, signedPercent, withReadableDates } from "../format.js";
+import { MISSING, signedPercent } from "../format.js";
 import { VERDICTS } from "../words.js";
+import { explained } from "./remedies.js";
 
 const DIRECTIONS = { rising: ["up", "▲"], falling: ["down", "▼"], flat: ["muted", ""] };
 
@@ -42,11 +43,11 @@ export function errorGap(ratio) {
 
 const MOST_REASONS = 200;
 
-/** A folded list of [subject, reason], or nothing if there are none. */
+/** A folded list of [subject, reason, the controls for its remedies], or nothing if there are none. */
 export function reasons(summary, entries, open = false) {
   if (!entries.length) return null;
-  const item = ([subject, reason]) =>
-    el("li", subject && el("strong", `${subject}: `), withReadableDates(reason));
+  const item = ([subject, reason, controls]) =>
+    el("li", subject && el("strong", `${subject}: `), explained(reason, controls));
   const rest = entries.length - MOST_REASONS;
   return el(
     "details",

@@ -1,30 +1,20 @@
 // Progress bars for unfinished jobs.
-import { get, remove } from "../api.js";
+import { remove } from "../api.js";
 import { el } from "../dom.js";
 import { percent, plural } from "../format.js";
-import { checkJobsNow } from "../jobs.js";
-import { FORECASTERS } from "../words.js";
+import { oweOutcome } from "../jobs.js";
+import { jobName } from "../words.js";
 import { button } from "./controls.js";
 import { reportingFailure } from "./notices.js";
 
 const MOST_SHOWN = 3;
-const DOING = {
-  refresh: "Refreshing",
-  add: "Downloading prices",
-  factors: "Fetching economic figures",
-  reports: "Fetching report dates",
-  nightly: "Running the nightly update",
-  catch_up: "Fetching late prices",
-  train: "Training the model",
-  backtest: "Running a backtest",
-};
 
 function jobSlip({ id, kind, ticker }) {
-  const name = [DOING[kind] ?? `Training ${FORECASTERS[kind]}`, ticker].filter(Boolean).join(" ");
+  const name = jobName({ kind, ticker });
   const [state, bar] = [el("span.muted"), el("progress", { "aria-label": name })];
   const cancel = button(
     "Cancel",
-    () => reportingFailure(() => remove(`/jobs/${id}`).then(checkJobsNow)),
+    () => reportingFailure(() => remove(`/jobs/${id}`).then(() => oweOutcome(id))),
     "quiet",
   );
   cancel.ariaLabel = `Cancel: ${name}`;
@@ -36,11 +26,8 @@ function jobSlip({ id, kind, ticker }) {
   return { node, update };
 }
 
-async function remark(jobs) {
-  const stuck = jobs.length && jobs.every(({ state }) => state === "queued");
-  if (stuck && (await get("/health")).worker === "absent") {
-    return "No worker is running, so this work waits. Start one with: tickcone worker";
-  }
+function remark(jobs, stalled) {
+  if (stalled) return "No worker is running, so this work waits. Start one with: tickcone worker";
   return jobs.length > MOST_SHOWN ? `And ${plural(jobs.length - MOST_SHOWN, "more job")}.` : "";
 }
 
@@ -49,7 +36,10 @@ export function jobTray(tray) {
   const slips = new Map();
   const footnote = el("p.slip", { hidden: true });
   tray.append(footnote);
-  return async (jobs) => {
+  const makeRoom = () =>
+    document.documentElement.style.setProperty("--tray-height", `${tray.offsetHeight}px`);
+  new ResizeObserver(makeRoom).observe(tray);
+  return (jobs, stalled) => {
     const runningFirst = (a, b) => b.state.localeCompare(a.state) || a.id - b.id;
     const shown = jobs.toSorted(runningFirst).slice(0, MOST_SHOWN);
     for (const [id, { node }] of slips) {
@@ -61,7 +51,7 @@ export function jobTray(tray) {
       if (!slips.has(job.id)) footnote.before(slips.set(job.id, jobSlip(job)).get(job.id).node);
       slips.get(job.id).update(job);
     }
-    footnote.textContent = await remark(jobs);
+    footnote.textContent = remark(jobs, stalled);
     footnote.hidden = !footnote.textContent;
   };
 }

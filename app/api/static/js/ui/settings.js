@@ -41,7 +41,7 @@ export function someOf(route, name, label, options, fallback, least = 1) {
 
 export function menu(route, name, label, options, fallback = options[0][0]) {
   const input = select(options, known(route, name, options, fallback));
-  input.id = `setting-${name}`;
+  Object.assign(input, { name, id: `setting-${name}` });
   return setting(route, name, field(label, input), fallback, () => input.value);
 }
 
@@ -83,7 +83,7 @@ export function daysOrDate(route, fallback, max, lastDate) {
 /** With `live` it reports each keystroke, and otherwise Enter or leaving the field. */
 export function text(route, name, label, placeholder, { live = false } = {}) {
   const type = live ? "search" : "text";
-  const input = el("input", { type, placeholder, value: route.get(name), spellcheck: "false" });
+  const input = el("input", { type, name, placeholder, value: route.get(name), spellcheck: "false" });
   const node = field(label, input, live ? "" : "wide");
   return setting(route, name, node, "", () => input.value.trim(), live ? "input" : "change");
 }

@@ -1,7 +1,7 @@
 // Adding symbols by typing or pasting them.
-import { awaitDownloads } from "../actions.js";
 import { post } from "../api.js";
 import { el } from "../dom.js";
+import { oweOutcome } from "../jobs.js";
 import { button } from "../ui/controls.js";
 import { reportingFailure } from "../ui/notices.js";
 import { openImport } from "./import-dialog.js";
@@ -27,9 +27,9 @@ export function addForm() {
   const onsubmit = (event) => {
     event.preventDefault();
     reportingFailure(async () => {
-      const job = await post("/tickers", symbols.value);
-      symbols.value = "";
-      await awaitDownloads(job);
+      const typed = symbols.value;
+      oweOutcome((await post("/tickers", typed)).id);
+      if (symbols.value === typed) symbols.value = "";
     });
   };
   const importButton = button("Import a file", () => openImport());

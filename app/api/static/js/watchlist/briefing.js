@@ -25,6 +25,7 @@ const KINDS = {
   trend_flip: ["Trend turned", "muted", 0],
   stale: ["Stale", "muted", 2],
 };
+const NOTHING_NEW = "Nothing unusual happened since you last looked.";
 const STANDING = ["outage", "failed", "report", "stale"];
 const PERIODS = [
   ["unread", "Since I last looked"],
@@ -62,7 +63,7 @@ function lists(items) {
         "details",
         el("summary", `${count(folded.length)} more`),
         el("ul.news", folded.slice(0, MOST_FOLDED).map(line)),
-        rest > 0 && el("p.muted", `And ${count(rest)} more, which GET /briefing lists.`),
+        rest > 0 && el("p.muted", `And ${count(rest)} more.`),
       ),
   ];
 }
@@ -82,7 +83,7 @@ export function briefingPanel(route) {
     if (!as_of) return null;
     if (isUnread) noteLook(cursor, seen, { byReader, signal });
     [byReader, newest] = [false, as_of];
-    const said = summary.replace("since the last briefing", "since you last looked");
+    const said = items.length || query.cursor == null ? summary : NOTHING_NEW;
     const clear = () => {
       markAsRead(seen);
       reload();

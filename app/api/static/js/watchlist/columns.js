@@ -12,20 +12,23 @@ import {
   signedPercent,
   swing,
   unit,
+  withReadableDates,
 } from "../format.js";
 import { tickerLink } from "../route.js";
 import { button, iconButton } from "../ui/controls.js";
 import { badge, change, directed, verdictBadge } from "../ui/figures.js";
 import { reportingFailure } from "../ui/notices.js";
 import { warnings } from "../ui/ticker-marks.js";
-import { certainty, plainly, reportDay } from "../words.js";
+import { certainty, reportDay } from "../words.js";
 
 const SPARK = { width: 76, height: 22 };
-const REFUSALS = [
-  ["like a yield", "A yield near zero"],
-  ["needs daily", "Prices are not daily"],
-  ["more history", "Too little history"],
-];
+// By the reason's code.
+const REFUSALS = {
+  yield_near_zero: "A yield near zero",
+  not_daily: "Prices are not daily",
+  too_little_history: "Too little history",
+  rarely_traded: "Rarely traded",
+};
 
 /** By the API's name for each column: its heading, and whether the largest come first. */
 export const SORTABLE = {
@@ -77,8 +80,8 @@ function trend({ past }) {
 
 /** The reason is too long for a cell. It is on the ticker's page, where touch and keys reach it too. */
 function noRange({ ticker, no_outlook: reason }) {
-  const short = REFUSALS.find(([words]) => reason.includes(words))?.[1] ?? "See why";
-  const why = el("a.muted", { href: tickerLink(ticker), title: plainly(reason) }, short);
+  const short = REFUSALS[reason.code] ?? "See why";
+  const why = el("a.muted", { href: tickerLink(ticker), title: withReadableDates(reason) }, short);
   return el("span.muted", "No range", el("small", why));
 }
 

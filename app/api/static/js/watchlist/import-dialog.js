@@ -1,27 +1,19 @@
 // Importing a file of prices, a list of symbols or report dates.
-import { awaitDownloads } from "../actions.js";
 import { post, tickerPath } from "../api.js";
 import { announceChange } from "../changes.js";
 import { el, fill } from "../dom.js";
+import { oweOutcome } from "../jobs.js";
 import { button, field, select, whileBusy } from "../ui/controls.js";
-import { openDialog } from "../ui/dialog.js";
-import { reportingFailure } from "../ui/notices.js";
+import { openDialog, showDialog } from "../ui/dialog.js";
+import { showOutcome } from "../ui/notices.js";
 import { problem } from "../ui/states.js";
-import { datesReport, importReport, lessRemedy } from "./import-report.js";
+import { seemsAList, symbolIn } from "./chosen-file.js";
+import { datesReport, importReport } from "./import-report.js";
 
 const DETECT = ["", "Work it out"];
 const REPORTS_OPTIONS = ["date_order", "encoding"];
-const CONFLICT_ANSWERS = {
-  skip_conflicts: ["Import only the others"],
-  replace: ["Replace the stored prices", "danger"],
-};
 const REPORTS_LAYOUT =
   "It needs the columns ticker and date, as in AAPL,2025-01-30. A third, timing, may say before_open or after_close.";
-
-/** AAPL.csv names its ticker; prices.csv does not. */
-const symbolIn = (fileName) =>
-  fileName.match(/^(\^?[A-Z0-9][A-Z0-9.=&-]{0,11})\.(csv|tsv|txt|xlsx?|ods|jsonl?|parquet)$/)?.[1] ??
-  "";
 
 /** By the API's name for each: [label, input]. */
 const readingOptions = () => ({
@@ -49,7 +41,8 @@ class ImportForm {
     placeholder: "Leave empty if the file names its tickers",
     spellcheck: "false",
   });
-  symbolField = field("Ticker", this.symbol);
+  guessHint = el("p.hint", { hidden: true }, "That is the file's name. Change it if it is no ticker.");
+  symbolField = el("div.stack.tight", field("Ticker", this.symbol), this.guessHint);
   layout = el("p.hint", REPORTS_LAYOUT);
   options = readingOptions();
   more = el(
@@ -61,11 +54,14 @@ class ImportForm {
     ),
   );
   outcome = el("div.stack", { role: "status" });
-  offers = el("div.buttons");
   submit = el("button.primary", "Import");
+  // The fields that the user has set since the last file was stored. A new file leaves them be.
+  typed = new Set();
 
-  constructor(kind = "prices") {
-    this.kind.value = kind;
+  constructor(kind) {
+    this.kind.value = kind ?? "prices";
+    if (kind) this.typed.add(this.kind);
+    for (const [name, [, input]] of Object.entries(this.options)) input.name = name;
     this.kind.addEventListener("change", () => this.kindChosen());
     this.kindChosen();
     const onsubmit = (event) => {
@@ -74,8 +70,7 @@ class ImportForm {
     };
     const form = el(
       "form.stack",
-      // The offer to replace holds only for the ticker and reading that were refused.
-      { onsubmit, oninput: () => this.offers.remove() },
+      { onsubmit, oninput: ({ target }) => this.edited(target) },
       field("File (CSV, spreadsheet, JSON or Parquet)", this.file),
       field("It holds", this.kind),
       this.symbolField,
@@ -108,82 +103,105 @@ class ImportForm {
     return Object.fromEntries(shown.map(([name, [, input]]) => [name, input.value.trim()]));
   }
 
-  /** What was said of the last file must not be applied to this one. */
-  fileChosen() {
-    const { name = "" } = this.file.files[0] ?? {};
-    if (this.sent || !this.symbol.value || this.symbol.value === this.guess) {
-      this.symbol.value = this.guess = symbolIn(name);
-    }
-    if (this.sent) for (const [, input] of Object.values(this.options)) input.value = "";
-    this.sent = false;
-    fill(this.outcome);
+  edited(input) {
+    this.typed.add(input);
+    if (input === this.symbol) this.guessHint.hidden = true;
+    // An offer to replace holds only for the ticker and the reading that were refused.
+    for (const offer of this.outcome.querySelectorAll("message-remedies")) offer.remove();
   }
 
-  /** `answers` are the options that settle a conflict. */
+  /** What settled the last file must not be applied to this one. */
+  fileChosen() {
+    const [file] = this.file.files;
+    const isTyped = (input) => this.typed.has(input) && input.value.trim();
+    if (!isTyped(this.symbol)) {
+      this.symbol.value = symbolIn(file?.name ?? "");
+      this.guessHint.hidden = !this.symbol.value;
+    }
+    for (const [, input] of Object.values(this.options)) if (!isTyped(input)) input.value = "";
+    fill(this.outcome);
+    this.guessing = file && this.guessKind(file);
+  }
+
+  async guessKind(file) {
+    const isList = await seemsAList(file).catch(() => false);
+    if (this.typed.has(this.kind) || file !== this.file.files[0]) return;
+    this.kind.value = isList ? "list" : "prices";
+    this.kindChosen();
+  }
+
+  /** `answers` are the options of the remedies that were chosen. */
   send(answers = {}) {
     return whileBusy(this.submit, async () => {
+      await this.guessing;
       const [file] = this.file.files;
-      this.sent = true;
+      // The answer is the only record of how the import went.
+      const sending = new AbortController();
+      addEventListener("beforeunload", (event) => event.preventDefault(), sending);
+      for (const [, input] of Object.values(this.options)) this.typed.delete(input);
       fill(this.outcome, el("p.note", `Reading ${file.name}…`));
+      const controls = this.controls(answers);
       try {
         const senders = { prices: this.sendPrices, list: this.sendList, reports: this.sendReports };
-        await senders[this.kind.value].call(this, file, answers);
+        const report = await senders[this.kind.value].call(this, file, answers, controls);
+        this.typed.delete(this.symbol);
+        if (report) this.dismissNotice = showOutcome(this.outcome, `${file.name}:`, report);
+        announceChange();
       } catch (error) {
-        this.explain(error, answers);
+        const refusal = problem(error, null, controls);
+        this.dismissNotice = showOutcome(this.outcome, `${file.name} was not imported.`, refusal);
+        if (error.code === "no_ticker") this.symbol.focus();
+      } finally {
+        sending.abort();
       }
     });
   }
 
   async sendList(file) {
-    const job = await post("/tickers", file);
+    oweOutcome((await post("/tickers", file)).id);
     this.dialog.close();
-    reportingFailure(() => awaitDownloads(job));
   }
 
   async sendReports(file) {
-    fill(
-      this.outcome,
-      datesReport(await post("/reports", file, this.chosenOptions()), this.dialog),
-    );
-    announceChange();
+    return datesReport(await post("/reports", file, this.chosenOptions()), this.dialog);
   }
 
-  async sendPrices(file, answers) {
+  async sendPrices(file, answers, controls) {
     const symbol = this.symbol.value.trim();
     const path = symbol ? tickerPath(symbol, "prices") : "/prices";
     const answer = await post(path, file, { ...this.chosenOptions(), ...answers });
-    fill(
-      this.outcome,
-      importReport(symbol ? { tickers: [answer], skipped: [] } : answer, this.dialog),
-    );
-    announceChange();
+    const report = symbol ? { tickers: [answer], skipped: [] } : answer;
+    return importReport(report, this.dialog, controls);
   }
 
-  /** The API's messages name its options; this leads to the field or button that sets each. */
-  explain(error, answers) {
-    const box = problem(error);
-    fill(this.outcome, box);
-    const [, unsettled] =
-      Object.entries(this.options).find(([name]) => error.message.includes(`${name}=`)) ?? [];
-    const offers = Object.entries(CONFLICT_ANSWERS)
-      .filter(([name]) => error.status === 409 && error.message.includes(`${name}=true`))
-      .map(([name, [text, kind]]) =>
-        button(text, () => this.send({ ...answers, [name]: true }), kind),
-      );
-    if (offers.length) {
-      fill(this.offers, offers);
-      fill(box, el("p", lessRemedy(error.message)), this.offers);
-    } else if (unsettled) {
-      box.append(el("strong", `Set “${unsettled[0]}” above, then import again.`));
+  /** How to follow each remedy, also from a notice once the dialog has closed. */
+  controls(answers) {
+    const inDialog = (follow) => (options) => {
+      this.dismissNotice?.();
+      if (!this.dialog.open) showDialog(this.dialog);
+      form = this;
+      return follow(options);
+    };
+    const again = (options) => this.send({ ...answers, ...options });
+    const settle = (name, input) => (options) => {
       this.more.open = true;
-      unsettled[1].focus();
-    } else if (error.message.includes("--ticker")) {
-      fill(
-        box,
-        "The file doesn't say whose prices it holds. Type the ticker above, then import again.",
-      );
-      this.symbol.focus();
-    }
+      if (options[name] === null) return input.focus();
+      input.value = options[name];
+      return this.send();
+    };
+    const readAs = (kind) => () => {
+      this.kind.value = kind;
+      this.kindChosen();
+      return this.send();
+    };
+    const ways = [
+      ...["replace", "skip_conflicts", "screen"].map((name) => [name, again]),
+      ...Object.entries(this.options).map(([name, [, input]]) => [name, settle(name, input)]),
+      ["POST /tickers", readAs("list")],
+      ["POST /prices", readAs("prices")],
+      ["POST /tickers/{sym}/prices", () => this.symbol.focus()],
+    ];
+    return Object.fromEntries(ways.map(([name, follow]) => [name, inDialog(follow)]));
   }
 }
 
@@ -200,20 +218,7 @@ export function openImport(files) {
     fill(form.outcome, el("p.note", "Files are imported one at a time. This is the first."));
 }
 
-export const importDatesButton = (kind) =>
-  button("Import report dates", () => (form = new ImportForm("reports")), kind);
+export const openImportOf = (kind) => (form = new ImportForm(kind));
 
-export function acceptDroppedFiles(signal) {
-  const listen = (type, dropping, then) => {
-    const listener = (event) => {
-      if (!event.dataTransfer.types.includes("Files")) return;
-      event.preventDefault();
-      document.body.classList.toggle("dropping", dropping);
-      then?.(event.dataTransfer.files);
-    };
-    addEventListener(type, listener, { signal });
-  };
-  listen("dragover", true);
-  listen("dragleave", false);
-  listen("drop", false, openImport);
-}
+export const importDatesButton = (kind) =>
+  button("Import report dates", () => openImportOf("reports"), kind);

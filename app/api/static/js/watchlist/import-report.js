@@ -4,14 +4,13 @@ import { count, plural } from "../format.js";
 import { tickerLink } from "../route.js";
 import { reasons, skippedLines, skippedTickers } from "../ui/figures.js";
 
-/** A conflict's message, less the options that the dialog has buttons for. */
-export const lessRemedy = (text) => text.replace(/(; use replace|\. Use skip_conflicts)=.*/, ".");
-
-export function importReport({ tickers, skipped, conflicts = [] }, dialog) {
+/** `controls` import the file again with a remedy's options. */
+export function importReport({ tickers, skipped, conflicts = [] }, dialog, controls) {
+  const withControls = (entry) => [...entry, controls];
   const lines = [...skipped, ...tickers.flatMap((one) => one.skipped)].sort(
     (a, b) => a.line - b.line,
   );
-  const notes = tickers.flatMap(({ ticker, notes }) => notes.map((note) => [ticker, note]));
+  const notes = tickers.flatMap(({ ticker, notes }) => notes.map((note) => [ticker, note, controls]));
   const outcome = ({ ticker, inserted, updated }) =>
     el(
       "li",
@@ -28,10 +27,14 @@ export function importReport({ tickers, skipped, conflicts = [] }, dialog) {
     el("ul.reasons", tickers.map(outcome)),
     reasons(
       `${plural(conflicts.length, "ticker")} skipped`,
-      skippedTickers(conflicts).map(([ticker, reason]) => [ticker, lessRemedy(reason)]),
+      skippedTickers(conflicts).map(withControls),
       conflicts.length <= 5,
     ),
-    reasons(`${plural(lines.length, "row")} skipped`, skippedLines(lines), lines.length <= 5),
+    reasons(
+      `${plural(lines.length, "row")} skipped`,
+      skippedLines(lines).map(withControls),
+      lines.length <= 5,
+    ),
     reasons(plural(notes.length, "note"), notes, notes.length <= 3),
   );
 }

@@ -1,10 +1,9 @@
 // The watchlist, filtered, sorted and a page at a time.
-import { awaitDownloads } from "../actions.js";
-import { get, post } from "../api.js";
+import { refreshAll } from "../actions.js";
 import { el } from "../dom.js";
 import { count, plural } from "../format.js";
 import { button, whileBusy } from "../ui/controls.js";
-import { notify, reportingFailure } from "../ui/notices.js";
+import { reportingFailure } from "../ui/notices.js";
 import { panel } from "../ui/panel.js";
 import { menu, text } from "../ui/settings.js";
 import { empty } from "../ui/states.js";
@@ -43,13 +42,9 @@ function pager(page, total, turnTo) {
 }
 
 function refreshAllButton() {
-  async function refresh() {
-    const { tickers } = await get("/tickers");
-    const symbols = tickers.filter(({ provider }) => provider).map(({ ticker }) => ticker);
-    if (!symbols.length) return notify(el("p", "None of these tickers comes from a provider."));
-    await awaitDownloads(await post("/tickers", { symbols }));
-  }
-  const control = button("Refresh all", () => reportingFailure(() => whileBusy(control, refresh)));
+  const control = button("Refresh all", () =>
+    reportingFailure(() => whileBusy(control, refreshAll)),
+  );
   return control;
 }
 

@@ -4,11 +4,12 @@ import { button } from "../ui/controls.js";
 import { addForm } from "./add-form.js";
 import { briefingPanel } from "./briefing.js";
 import { openCheck } from "./check-dialog.js";
-import { acceptDroppedFiles } from "./import-dialog.js";
+import { onDroppedFiles } from "./chosen-file.js";
+import { openImport } from "./import-dialog.js";
 import { listPanel } from "./list.js";
 
 export function view(route) {
-  acceptDroppedFiles(route.signal);
+  onDroppedFiles(route.signal, openImport);
   return [
     el("div.spread", el("h1", "Watchlist"), addForm()),
     briefingPanel(route),
