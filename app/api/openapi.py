@@ -17,12 +17,14 @@ EXAMPLES = Path(__file__).with_name("examples.json")
 def describe(app: FastAPI) -> dict[str, Any]:
     schema = app.openapi()
     components = schema["components"]
-    components["schemas"]["Problem"] = Problem.model_json_schema()
+    problem = Problem.model_json_schema(ref_template="#/components/schemas/{model}")
+    components["schemas"] |= problem.pop("$defs") | {"Problem": problem}
     sources = [*PROVIDERS, FROM_FILE, FROM_EQUATION]
     components["schemas"]["Ticker"]["properties"]["source"]["enum"] = sources
-    for option in schema["paths"]["/tickers/{sym}/refresh"]["post"]["parameters"]:
-        if option["name"] == "source":
-            option["schema"] = {"type": "string", "enum": list(PROVIDERS)}
+    for path in ("/tickers/{sym}/refresh", "/prices/refresh"):
+        for option in schema["paths"][path]["post"]["parameters"]:
+            if option["name"] == "source":
+                option["schema"] = {"type": "string", "enum": list(PROVIDERS)}
     components["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
     schema["security"] = [{}, {"key": []}]
     for call, example in json.loads(EXAMPLES.read_text(encoding="utf-8")).items():

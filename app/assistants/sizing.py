@@ -12,6 +12,7 @@ MOST_BYTES = 48_000  # with the protocol's envelope, under 50 kB
 _OTHER_LISTS = 20
 _LONGEST_TEXT = 1000
 _DIGITS = 7
+_FOR_PROGRAMS = "advice"  # It only repeats the messages, in the API's terms.
 
 
 class Keep(Enum):
@@ -48,6 +49,7 @@ def sized(answer: Answer, rows: Rows | None, reword: Callable[[str], str]) -> An
             if rows and name == rows.field
             else tidy(value, name)
             for name, value in short.items()
+            if name != _FOR_PROGRAMS
         }
         notes = [_about_rows(rows, count)] if rows and count < rows.total else []
         notes += [f"`{name}` is cut to {others} of up to {most:,}." for name, most in cuts.items()]
@@ -97,7 +99,7 @@ class _Tidier(NamedTuple):
         if isinstance(value, str):
             return self.reword(value[:_LONGEST_TEXT]) + "…" * (len(value) > _LONGEST_TEXT)
         if isinstance(value, dict):
-            return {key: self(part, key) for key, part in value.items()}
+            return {key: self(part, key) for key, part in value.items() if key != _FOR_PROGRAMS}
         if not isinstance(value, list):
             return value
         if len(value) > self.longest_list:

@@ -127,7 +127,7 @@ def test_exit_codes_tell_failures_apart(run, tmp_path):
     assert "days" in run("forecast --days 0", exits=2)
     assert "not tracked" in run("trend NOPE", exits=3)
     assert "--replace" in run("import b.csv --ticker ACME", exits=4)
-    assert "`tickcone backtests` lists" in run("backtests 7", exits=3)
+    assert "`tickcone backtests` to list" in run("backtests 7", exits=3)
 
 
 def test_help_loads_nothing_heavy():
