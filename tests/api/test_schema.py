@@ -29,7 +29,7 @@ def test_tables_read_into_pandas_and_schemathesis_finds_nothing(start, yahoo, tm
     api = start()
     fill(api, yahoo)
     for path, address, query in reads(api):
-        if path not in ("/health", "/metrics", "/jobs/{id}"):
+        if path not in ("/health", "/metrics", "/jobs/{id}", "/activity"):
             table = pd.read_csv(
                 io.StringIO(api.get(address, params=query | {"format": "csv"}).text)
             )

@@ -101,11 +101,13 @@ def _symbol(entry: str) -> str:
         raise BadInput(f"{entry[:40]!r} is a number. Add its exchange's suffix, as in 7203.T.")
     if entry.upper() in ("", "TOTAL"):
         raise BadInput("The row has no symbol.")
-    if entry[0].isalpha() and ":" not in entry and not symbol_or_none(entry):
+    if symbol := symbol_or_none(entry):
+        return symbol
+    if entry[0].isalpha() and ":" not in entry:
         apart = " If it is several, part them with commas." * (" " in entry)
         cause = f"{entry[:40]!r} is not a ticker symbol.{apart}"
         raise BadInput(Advice("not_a_symbol", cause, look_up(entry)))
-    return parse_symbol(entry)
+    return parse_symbol(entry)  # which says what is wrong with it
 
 
 def _rows(lines: list[str]) -> list[_Row]:
