@@ -134,7 +134,7 @@ def test_a_price_that_never_moves_claims_nothing(lite):
 
 def test_a_range_too_wide_to_mean_anything_is_refused(lite):
     bars = random_walk(300)
-    lite.upload("WILD", bars.merged_with(scaled(bars[-20:], 10)))
+    lite.upload("WILD", bars.merged_with(scaled(bars[-20:], 10)), screen=False)
     response = lite.get("/tickers/WILD/forecast?model=classic&days=250&wait=110")
     assert "too wild" in problem(response, 422)
 
