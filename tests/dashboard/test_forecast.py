@@ -50,7 +50,7 @@ def test_a_pause_in_trading_is_told_without_blaming_the_model(idle, visit):
     idle.upload("HALT", bars_of(random_walk(300).close, days))
     tab = visit(idle, "/#/ticker/HALT")
     note = tab.page.locator(".note").filter(has_text="no trade on the 5 trading days")
-    expect(note).to_contain_text(re.compile("from a baseline.*will take over.*May 2024"))
+    expect(note).to_contain_text(re.compile("from a baseline.*takes over.*May 2024"))
     tab.field("Model").select_option("fixed_band")
     expect(note).to_have_text(re.compile(r"^HALT has no trade.*calm ones\.$"))
 

@@ -72,8 +72,7 @@ def test_the_watchlist_explains_every_word_follows_removals_and_offers_remedies(
     tab.button("Refresh XOM").click()
     tab.sees("XOM is no longer on the watchlist")
     tab.button("Refresh all").click()
-    while not held:
-        tab.page.wait_for_timeout(50)
+    until(lambda: tab.page.wait_for_timeout(1) or held)
     tab.page.unroute("**/activity*")
     expect(notices).to_contain_text("IBM, JPM, TSLA: no new prices")
     expect(tab.row("XOM")).to_have_count(0)
@@ -94,7 +93,9 @@ def test_the_watchlist_explains_every_word_follows_removals_and_offers_remedies(
 def test_outcomes_wait_for_the_reader_and_imports_keep_what_was_typed(start, visit):
     server = start(worker=False)
     server.upload("ACME", BARS)
-    server.upload("LONG", random_walk(100))
+    long = random_walk(100)
+    nearly_the_date = (1e4 * long.date.astype(int) + 100 * long.close).round()  # slows a descent
+    server.upload("LONG", replace(long, volume=nearly_the_date))
     tab = visit(server)
     tab.expected_statuses = {409, 422}
     notices, dialog = tab.page.locator("#notices"), tab.page.get_by_role("dialog")
@@ -115,8 +116,7 @@ def test_outcomes_wait_for_the_reader_and_imports_keep_what_was_typed(start, vis
         tab.page.route("**/prices", lambda route: held.append(route), times=1)
         tab.button("Import").click()
         tab.button("Close").click()
-        while not held:
-            tab.page.wait_for_timeout(50)
+        until(lambda: tab.page.wait_for_timeout(1) or held)
         held[0].continue_()
 
     import_and_close()
@@ -154,13 +154,25 @@ def test_outcomes_wait_for_the_reader_and_imports_keep_what_was_typed(start, vis
     import_and_close()
     expect(notices).to_contain_text("LATE: 40 days added")
 
+    tab.page.goto(f"{server.url}/#/ticker/LONG/regression?features=date,volume")
+    tab.button("Allow more steps").click()
+    expect(tab.field("Method")).to_have_value("10000")
+    tab.field("Method").select_option("700")
+    tab.button("Fit it exactly").click()
+    tab.sees("The exact method takes one step")
+    tab.link("Factors").click()
+    tab.page.get_by_text("factors could not be used").click()
+    expect(tab.panel("Factors")).not_to_contain_text(API_TERMS)
+    tab.button("Fetch them now").first.click()
+    expect(tab.button("Cancel: Fetching economic figures")).to_be_visible()
+
     # The backtest fails while no page is open.
     tab.link("Record").click()
     tab.field("Test from").fill("1990-01-01")
     tab.button("Start").click()
     tab.button("Choose another day").click()
     expect(tab.field("Test from")).to_be_focused()
-    tab.field("Test from").fill(str(random_walk(100).date[5]))
+    tab.field("Test from").fill(str(long.date[5]))
     tab.button("Start").click()
     tab.sees("No worker is running")
     tab.page.goto("about:blank")
@@ -170,4 +182,5 @@ def test_outcomes_wait_for_the_reader_and_imports_keep_what_was_typed(start, vis
     expect(notices).to_contain_text(re.compile("backtest failed.*Too little comes before"))
     expect(notices).to_contain_text("LATE: 40 days added")
     expect(notices).not_to_contain_text("MSFT.csv")
+    expect(notices).to_contain_text("No figures were fetched")
     expect(notices).to_contain_text("Downloading prices was cancelled")
