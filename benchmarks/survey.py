@@ -14,6 +14,7 @@ OF_A_TICKER = (
     "/factors /forecast /forecast?days=250 /forecast?model=ewma /forecast?model=classic"
 )
 OF_ALL = (
+    "/overview?limit=30&sort=-volatility "
     "/tickers /forecast /forecast?days=7 /forecast?format=csv /briefing /pca /track-record "
     "/track-record/rows /models /models/2 /models/2/validation?ticker=T0 /backtests /backtests/1 "
     "/backtests/1/rows?format=csv /jobs /health /metrics /openapi.json /"

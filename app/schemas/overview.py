@@ -88,19 +88,23 @@ class Overview(Report):
 
     def terminal_table(self) -> Table:
         table = self.table().only(
-            "ticker last_close change trend lo80_change hi80_change volatility next_report",
+            "ticker last_close change trend lo80_change hi80_change volatility",
             **dict.fromkeys(("change", "lo80", "hi80"), f"+{PERCENT}"),
             volatility=PERCENT,
         )
         short = ["ticker", "close", "change", "trend", "lo80", "hi80", "volatility", "report"]
-        return table._replace(columns=short)
+        reports = (row.next_report and row.next_report.in_brief() for row in self.rows)
+        rows = ([*cells, report] for cells, report in zip(table.rows, reports, strict=True))
+        return table._replace(columns=short, rows=rows)
 
     def remarks(self) -> Iterable[str]:
         if any(row.outlook for row in self.rows):
             yield (
                 "Ten trading days on, four closes in five should have changed by between lo80 and "
-                "hi80. Volatility is the usual size of that change."
+                "hi80. Volatility is the usual size of that change. A report with ? is an estimate."
             )
+        if stale := [row.ticker for row in self.rows if row.stale]:
+            yield f"These prices are out of date: {', '.join(stale)}."
         yield from left_out([row.no_outlook for row in self.rows if row.no_outlook])
 
 

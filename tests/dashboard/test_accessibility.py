@@ -1,8 +1,11 @@
 """axe-core on every view and dialog, and the keyboard's way through them."""
 
+from datetime import timedelta
+
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from app.services.context import wall_clock
 from app.services.simulations import add_demo_tickers
 from tests.generated import random_walk
 
@@ -17,6 +20,7 @@ DIALOGS = {
 }
 KEY = "a-key-long-enough-to-be-accepted"
 SERIOUS = """async ([context, runOnly]) => {
+    for (const _ of [1, 2]) await new Promise(requestAnimationFrame); // Sizes have been observed.
     const options = { resultTypes: ["violations"], ...(runOnly && { runOnly }) };
     const { violations } = await axe.run(context, options);
     return violations
@@ -64,7 +68,8 @@ def test_axe_finds_nothing_serious_and_keys_open_and_leave_every_dialog(start, v
 
     server.call(add_demo_tickers)
     server.upload("ACME", random_walk(70))
-    server.result("/backtests", {"start": "2026-01-01", "model": "ewma", "tickers": ["SIM-BIRCH"]})
+    a_year_ago = str(wall_clock().date() - timedelta(365))
+    server.result("/backtests", {"start": a_year_ago, "model": "ewma", "tickers": ["SIM-BIRCH"]})
     server.result("/models")
     server.settle()
     tab.page.reload()
@@ -83,4 +88,14 @@ def test_axe_finds_nothing_serious_and_keys_open_and_leave_every_dialog(start, v
             found[name] = findings(tab, "dialog")
             tab.page.keyboard.press("Escape")
             expect(opener).to_be_focused()
+
+    tab.page.evaluate("location.hash = '/'")
+    tab.field("Symbols to add").fill("NOPE")
+    tab.page.keyboard.press("Enter")
+    tab.link("Watchlist as CSV").focus()
+    server.upload("LATE", random_walk(5))
+    expect(tab.row("LATE")).to_be_visible()
+    expect(tab.link("Watchlist as CSV")).to_be_focused()
+    expect(tab.page.locator("#notices")).to_contain_text("NOPE")
+    found["a notice"] = findings(tab, "#tray")
     assert {place: faults for place, faults in found.items() if faults} == {}

@@ -16,11 +16,16 @@ export function el(selector, ...children) {
   return node;
 }
 
-/** Replaces the children. Keyboard focus moves to the new element with the same id. */
+const nameOf = (node) => `${node.tagName} ${node.id || node.ariaLabel || node.textContent}`;
+
+/** Replaces the children. Keyboard focus moves to the new element with the same id, or else name. */
 export function fill(parent, ...children) {
-  const focused = parent.contains(document.activeElement) && document.activeElement.id;
+  const active = document.activeElement;
+  const focused = parent !== active && parent.contains(active) && nameOf(active);
   parent.replaceChildren(...present(children));
-  if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+  if (!focused) return;
+  const twin = [...parent.querySelectorAll(active.tagName)].find((one) => nameOf(one) === focused);
+  twin?.focus({ preventScroll: true });
 }
 
 /** A decorative drawing of one path. */

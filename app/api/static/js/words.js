@@ -22,7 +22,8 @@ export const BASELINE_HINT =
 export const TIMINGS = { before_open: "before the open", after_close: "after the close" };
 export const reportDay = ({ date, timing }) =>
   [day(date), TIMINGS[timing]].filter(Boolean).join(", ");
-export const certainty = ({ confirmed }) => (confirmed ? "confirmed" : "estimated");
+export const certainty = ({ confirmed, source }) =>
+  source === "simulated" ? source : confirmed ? "confirmed" : "estimated";
 
 const DOING = {
   refresh: "Refreshing",

@@ -48,13 +48,11 @@ export function allAlertsPanel(route) {
   async function load(read, { reload }) {
     const { alerts } = await read("/alerts");
     if (alerts.length) return [list(alerts, true, reload), csvLinks(["Alerts", "/alerts"])];
-    return empty(
-      "There are no alerts yet. Set one on a ticker's page, or a portfolio's.",
-      el("a", { href: "#/" }, "Go to the watchlist"),
-    );
+    return empty("There are no alerts yet.", el("a", { href: "#/" }, "Go to the watchlist"));
   }
 
-  const about = "Each fires once for a crossing, and re-arms when its condition ends.";
+  const about =
+    "Each fires once for a crossing, and re-arms when its condition ends. Set them on a ticker's or a portfolio's page.";
   return panel(route, { title: "Your alerts", about, load });
 }
 

@@ -41,7 +41,6 @@ export function nextReport(forecast) {
     el(
       "span.muted",
       report.source === "rhythm" && " We expect it from the past dates.",
-      report.source === "simulated" && " It is simulated, like the prices.",
       ` ${effect(forecast)}`,
     ),
   );
