@@ -10,8 +10,9 @@ unexport PYTHONDONTWRITEBYTECODE
 demo: .venv/.product
 	$(BIN)/tickcone serve --demo
 
+# Four even on two cores, since the tests often wait for servers.
 test: lint
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+	$(BIN)/pytest --numprocesses 4 --dist worksteal
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
