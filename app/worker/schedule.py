@@ -1,5 +1,6 @@
 """The worker's clock: nights, catching up, a sign of life, and tidying up after crashed imports."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime
@@ -13,6 +14,9 @@ from app.services.monitoring import REPORT_IN_SECONDS, report_in
 from app.services.nightly import queue_due_night
 from app.services.prices.staging import clear_after_crashes
 
+# The next tick tries again; and at shutdown, APScheduler would log a cancellation as a crash.
+_NO_FAULT = (DatabaseAway, asyncio.CancelledError)
+
 
 @asynccontextmanager
 async def keeping_schedule(ctx: Context) -> AsyncIterator[None]:
@@ -22,17 +26,17 @@ async def keeping_schedule(ctx: Context) -> AsyncIterator[None]:
     """
 
     async def tick() -> None:
-        with suppress(DatabaseAway):  # The next tick tries again.
+        with suppress(*_NO_FAULT):
             await queue_due_night(ctx)
             await queue_catching_up(ctx)
 
     async def show_life() -> None:
         """Apart from the tick, which can wait long for its turn to write."""
-        with suppress(DatabaseAway):
+        with suppress(*_NO_FAULT):
             await report_in(ctx)
 
     async def tidy() -> None:
-        with suppress(DatabaseAway):
+        with suppress(*_NO_FAULT):
             await clear_after_crashes(ctx)
 
     await show_life()

@@ -94,7 +94,7 @@ def test_impossible_requests_name_their_cause(start, monkeypatch):
     upload_sectors(api, 100)
     for query, cause in {
         "tickers=OIL": "needs two tickers",
-        "components=5": "at most components=4",
+        "components=5": "Use components=4",
         "start=2024-06-27": "at least 3 rows",
         "start=2024-06-22&end=2024-06-23": "at least 3 rows",
         "start=2024-06-22&end=2024-06-23&frequency=weekly": "at least 3 rows",

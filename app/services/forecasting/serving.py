@@ -140,7 +140,9 @@ async def _on_demand(
     for symbols, _ in groups:
         model = await registry.newest(ctx, kind, symbols[0])
         found = (
-            await _with_market(ctx, model, job) if model else _without_model(kind, job, symbols[0])
+            await _with_market(ctx, model, job)
+            if model
+            else _without_model(kind, job, symbols[0], may_train=waiting.may_train)
         )
         served |= dict.fromkeys(symbols, found)
     return served
@@ -166,7 +168,7 @@ async def _with_market(ctx: Context, model: Fitted, job: Job | None = None) -> S
     return Served(model, *market, pending=job if job and not job.ended else None)
 
 
-def _without_model(kind: str, job: Job | None, symbol: str) -> Served:
+def _without_model(kind: str, job: Job | None, symbol: str, *, may_train: bool = True) -> Served:
     if job and not job.ended:
         cause = f"The model is still training (job {job.id}), and takes over when it is done."
         return Served(reason=Advice("still_training", cause, Remedy("get its answer")), pending=job)
@@ -175,6 +177,7 @@ def _without_model(kind: str, job: Job | None, symbol: str) -> Served:
         return Served(reason=joined("The model could not be trained.", why, code="training_failed"))
     cancelled = job and job.state == "cancelled"
     cause = "The model's training was cancelled." if cancelled else "No model is trained yet."
+    cause += "" if may_train else " Training takes the full key."
     code = "training_cancelled" if cancelled else "no_model"
     own = [symbol] if MODELS[kind].learns_from == "ticker" else []
     training = Remedy("train it", {"model": kind, "tickers": own}, "POST /models")
