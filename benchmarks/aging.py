@@ -1,5 +1,6 @@
 """400 tickers with five years of track record, beside the same with one month."""
 
+import time
 from datetime import date
 from statistics import median
 
@@ -63,6 +64,7 @@ def cold_costs(url, log, published):
     costs = {path: [] for path in CALLS}
     for _ in range(STARTS):
         with serving("--no-worker", env=environment(url), log=log) as client:
+            time.sleep(2)  # Its start-up would add the same time to both, and flatter their ratio.
             ok(client.get("/tickers"))
             for path in CALLS:
                 with peak_memory(client.process) as memory:
