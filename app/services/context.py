@@ -17,6 +17,7 @@ from app.providers.interface import PriceProvider
 from app.providers.table import PROVIDERS
 from app.services.callers import Turns
 from app.services.compute import Compute
+from app.services.memory import share_one_heap
 from app.settings import Settings
 from tickcone.kept import keep_in
 from tickcone.limits import MIB
@@ -76,6 +77,7 @@ class Context:
 async def open_context(
     settings: Settings, now: Callable[[], datetime] = wall_clock
 ) -> AsyncIterator[Context]:
+    share_one_heap()
     keep_in(user_cache_path("tickcone", appauthor=False))
     url = configured_url(settings)
     await migrate(url)

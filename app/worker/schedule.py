@@ -1,4 +1,4 @@
-"""The worker's clock: nights, catching up, a sign of life, and tidying up after crashed imports."""
+"""The worker's clock: nights, catching up, a sign of life, and tidying up."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -10,6 +10,7 @@ from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from app.db.faults import DatabaseAway
 from app.services.catching_up import queue_catching_up
 from app.services.context import Context
+from app.services.memory import give_back_freed_memory
 from app.services.monitoring import REPORT_IN_SECONDS, report_in
 from app.services.nightly import queue_due_night
 from app.services.prices.staging import clear_after_crashes
@@ -42,7 +43,7 @@ async def keeping_schedule(ctx: Context) -> AsyncIterator[None]:
     await show_life()
     await tick()
     scheduler = AsyncIOScheduler(timezone=UTC)
-    for task in (show_life, tick):
+    for task in (show_life, tick, give_back_freed_memory):
         scheduler.add_job(
             task, "interval", seconds=REPORT_IN_SECONDS, coalesce=True, misfire_grace_time=None
         )

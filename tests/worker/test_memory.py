@@ -1,0 +1,45 @@
+import platform
+import subprocess
+import sys
+
+import pytest
+
+pytestmark = pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="It concerns glibc")
+
+# Threads take turns to use 40 MiB, and each leaves a block in use behind what it frees.
+SCRIPT = """
+import sys, threading, psutil
+from app.services import memory
+
+def resident():
+    return psutil.Process().memory_info().rss / 2**20
+
+def work(done):
+    blocks = [b"x" * size for size in [2**16] * 640]
+    kept.append(blocks.pop())
+    del blocks
+    done.set()
+    threading.Event().wait()
+
+if "share" in sys.argv:
+    memory.share_one_heap()
+kept, before = [], resident()
+for _ in range(4):
+    threading.Thread(target=work, args=(done := threading.Event(),), daemon=True).start()
+    done.wait()
+if "give back" in sys.argv:
+    memory.give_back_freed_memory()
+print(resident() - before)
+"""
+
+
+def mebibytes_kept(*measures):
+    return float(subprocess.check_output([sys.executable, "-c", SCRIPT, *measures]))
+
+
+def test_threads_reuse_what_others_freed():
+    assert mebibytes_kept("share") < 50 < 120 < mebibytes_kept()
+
+
+def test_freed_memory_is_given_back():
+    assert mebibytes_kept("share", "give back") < 10
