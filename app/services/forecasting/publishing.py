@@ -2,7 +2,8 @@
 
 import asyncio
 from collections.abc import Collection, Sequence
-from typing import Any
+from datetime import datetime
+from typing import Any, NamedTuple
 
 from sqlalchemy import exists, insert, select
 
@@ -13,7 +14,7 @@ from app.schemas.model_names import AUTO
 from app.services.context import Context
 from app.services.forecasting.choice import ahead, choose
 from app.services.forecasting.pool import scope_of
-from app.services.forecasting.record_sums import update_sums
+from app.services.forecasting.record_sums import update_sums_of
 from app.services.forecasting.serving import Served, each_served, models_for
 from app.services.prices.awaiting import IS_BEHIND
 from app.services.series import Series
@@ -23,14 +24,29 @@ from tickcone.models.history import history_of
 from tickcone.models.table import RULES
 from tickcone.prices.deadlines import ends_in_final_bar, is_live
 
+_TICKERS_A_WRITE = 20
+_IS_DUE = ~exists().where(
+    published.c.ticker == tickers.c.ticker, published.c.origin == tickers.c.last_date
+)
+
+
+class _Ready(NamedTuple):
+    series: Series
+    zone: str | None
+    forecasts: list[dict[str, Any]]
+
+    def rows(self, now: datetime) -> list[dict[str, Any]]:
+        key = {"ticker": self.series.symbol, "origin": self.series.last_date}
+        stamp = {"published_at": now, "live": is_live(self.series, now, self.zone)}
+        return [key | stamp | forecast for forecast in self.forecasts]
+
 
 async def publish(ctx: Context, only: Collection[str] | None = None) -> int:
     """Forecasts each real ticker from its newest bar, unless that was done before.
 
     One that awaits a newer bar is left until that has come: its outcome is already known.
     """
-    is_done = (published.c.ticker == tickers.c.ticker) & (published.c.origin == tickers.c.last_date)
-    due = select(tickers).where(~exists().where(is_done), ~exists().where(IS_BEHIND))
+    due = select(tickers).where(_IS_DUE, ~exists().where(IS_BEHIND))
     rows = [
         row
         for row in await ctx.db.rows(due.order_by(tickers.c.ticker))
@@ -38,18 +54,20 @@ async def publish(ctx: Context, only: Collection[str] | None = None) -> int:
     ]
     zones = {row.ticker: row.zone for row in rows}
     served = await models_for(ctx, rows, AUTO, NO_WAITING)
-    count = 0
+    count, ready = 0, []
     async for series, serving in each_served(ctx, rows, served, keep=False):
-        if not await asyncio.to_thread(ends_in_final_bar, series, ctx.now()):
-            continue
-        try:
-            forecasts = await asyncio.to_thread(_forecasts, series, serving)
-        except BadInput:
-            continue  # Too short to forecast; GET /forecast says so.
-        now = ctx.now()
-        stamp = {"published_at": now, "live": is_live(series, now, zones[series.symbol])}
-        count += await _add(ctx, series, [row | stamp for row in forecasts])
-    return count
+        if forecasts := await asyncio.to_thread(_if_due, series, serving, ctx.now()):
+            ready.append(_Ready(series, zones[series.symbol], forecasts))
+        if len(ready) == _TICKERS_A_WRITE:
+            count, ready = count + await _add(ctx, ready), []
+    return count + (await _add(ctx, ready) if ready else 0)
+
+
+def _if_due(series: Series, served: Served, now: datetime) -> list[dict[str, Any]]:
+    try:
+        return _forecasts(series, served) if ends_in_final_bar(series, now) else []
+    except BadInput:
+        return []  # Too short to forecast; GET /forecast says so.
 
 
 def _forecasts(series: Series, served: Served) -> list[dict[str, Any]]:
@@ -81,15 +99,19 @@ def _forecasts(series: Series, served: Served) -> list[dict[str, Any]]:
     ]
 
 
-async def _add(ctx: Context, series: Series, rows: Sequence[dict[str, Any]]) -> int:
-    """Unless another run was first, or the series is no longer the one that they came from."""
-    key = {"ticker": series.symbol, "origin": series.bars.date[-1].item()}
+async def _add(ctx: Context, ready: Sequence[_Ready]) -> int:
+    """Unless another run was first, or a series is no longer the one that they came from."""
+    named = tickers.c.ticker.in_([one.series.symbol for one in ready])
     async with ctx.db.write() as tx:
-        version = await tx.scalar(select(tickers.c.version).filter_by(ticker=series.symbol))
-        if version != series.version or await tx.scalar(
-            select(published.c.ticker).filter_by(**key)
-        ):
-            return 0
-        await tx.execute(insert(published), [row | key for row in rows])
-        await update_sums(tx, series.symbol, series.last_date)
+        unpublished = await tx.execute(
+            select(*tickers.c["ticker", "version"]).where(named, _IS_DUE)
+        )
+        versions, now = {row.ticker: row.version for row in unpublished}, ctx.now()
+        ready = [one for one in ready if versions.get(one.series.symbol) == one.series.version]
+        rows = [row for one in ready for row in one.rows(now)]
+        if rows:
+            await tx.execute(insert(published), rows)
+        for origin in {one.series.last_date for one in ready}:
+            symbols = [one.series.symbol for one in ready if one.series.last_date == origin]
+            await update_sums_of(tx, symbols, origin)
     return len(rows)

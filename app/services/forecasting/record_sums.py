@@ -27,7 +27,7 @@ WITH_GRADES = published.outerjoin(
     & (grades.c.horizon == published.c.horizon),
 )
 _FORECASTS = select(
-    *published.c["origin", "horizon", "live"],
+    *published.c["ticker", "origin", "horizon", "live"],
     grades.c.log_return,
     *published.c["quantiles", "baseline_quantiles"],
 ).select_from(WITH_GRADES)
@@ -36,20 +36,29 @@ _TICKERS_AT_ONCE = 20
 
 async def update_sums(tx: AsyncConnection, symbol: str, since: date) -> None:
     """Call it after any change to the ticker's forecasts or grades from that origin on."""
-    rows = _FORECASTS.where(published.c.ticker == symbol, published.c.origin >= since)
-    new = blocks_of((await tx.execute(rows)).all())
+    await update_sums_of(tx, [symbol], since)
+
+
+async def update_sums_of(tx: AsyncConnection, symbols: Sequence[str], since: date) -> None:
+    """The same for several tickers, which rewrites the sums of all only once."""
+    forecasts = defaultdict(list)
+    query = _FORECASTS.where(published.c.ticker.in_(symbols), published.c.origin >= since)
+    for symbol, *forecast in await tx.execute(query):
+        forecasts[symbol].append(forecast)
     first_block, first_row = place_of(since)
-    affected = record_sums.c.ticker.in_([symbol, ALL_TICKERS]) & (
+    affected = record_sums.c.ticker.in_([*symbols, ALL_TICKERS]) & (
         record_sums.c.block >= first_block
     )
     stored: dict[tuple[str, int], Floats] = defaultdict(empty_block)
     for row in await tx.execute(select(record_sums).where(affected)):
         stored[row.ticker, row.block] = unpack_block(row.arrays)
-    for block in {*new, *(block for ticker, block in stored if ticker == symbol)}:
-        change = new.get(block, 0) - stored[symbol, block]
-        change[: first_row if block == first_block else 0] = 0
-        stored[symbol, block] += change
-        stored[ALL_TICKERS, block] += change
+    for symbol in symbols:
+        new = blocks_of(forecasts[symbol])
+        for block in {*new, *(block for ticker, block in stored if ticker == symbol)}:
+            change = new.get(block, 0) - stored[symbol, block]
+            change[: first_row if block == first_block else 0] = 0
+            stored[symbol, block] += change
+            stored[ALL_TICKERS, block] += change
     await tx.execute(delete(record_sums).where(affected))
     if kept := [
         {"ticker": ticker, "block": block, "arrays": pack_block(ticker, sums)}
