@@ -109,6 +109,11 @@ async def series_batches(
         yield list(filter(None, found.values()))
 
 
+async def stored_version(tx: AsyncConnection, symbol: str) -> int | None:
+    version: int | None = await tx.scalar(select(tickers.c.version).filter_by(ticker=symbol))
+    return version
+
+
 async def read_for_update(tx: AsyncConnection, symbol: str) -> Series | None:
     row = (await tx.execute(_WITH_ARRAYS.where(tickers.c.ticker == symbol))).first()
     return _from_row(row) if row else None

@@ -27,7 +27,7 @@ from app.services.prices.store import (
 )
 from app.services.removal import refuse_to_bring_back
 from app.services.reports.requests import queue_reports
-from app.services.series import Series, load_series, read_for_update
+from app.services.series import Series, load_series, stored_version
 from tickcone.advice import Advice, Remedy, joined
 from tickcone.errors import BadInput, Conflict, NotFound, ProviderError
 from tickcone.prices.symbols import is_simulated
@@ -98,8 +98,7 @@ async def store_download(
     outcome: RefreshOutcome,
 ) -> bool:
     """False if `stored` is out of date."""
-    current = await read_for_update(tx, series.symbol)
-    if (current and current.version) != (stored and stored.version):
+    if await stored_version(tx, series.symbol) != (stored and stored.version):
         return False
     if not stored:
         await refuse_to_bring_back(tx, series.symbol, attempt.job_id)
