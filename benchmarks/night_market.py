@@ -66,12 +66,14 @@ class Market:
         """A day apart from ticker to ticker. The second reported the evening before the newest."""
         ahead = calendar_named(NEW_YORK).days_after(self.days[-1].item(), 2 * QUARTER)
         days = np.concatenate([self.days, ahead])
-        quarters = days[(len(self.days) - 2 + (seed - 1)) % QUARTER :: QUARTER]
+        is_sooner = self.originals[seed] == self.reports_sooner
+        place = ORIGINALS - 1 if is_sooner else seed  # so that its last report is weeks ago
+        quarters = days[(len(self.days) - 3 + place) % QUARTER :: QUARTER]
         shown_on = self.days[-1 - days_ago]
         past, coming = quarters[quarters < shown_on][-100:], quarters[quarters >= shown_on][:1]
         earnings = Earnings(
             *([after_the_close(day, 1) for day in one] for one in (past, [], coming))
         )
-        if self.originals[seed] != self.reports_sooner:
+        if not is_sooner:
             return earnings
         return replace(earnings, coming=[after_the_close(ahead[40 if days_ago else 4], 1)])
