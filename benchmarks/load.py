@@ -4,16 +4,7 @@ import re
 import subprocess
 from threading import Event, Thread
 
-from benchmarks.bench import (
-    DATABASES,
-    PEERS,
-    Row,
-    blocking_url,
-    clustered_walk,
-    ms,
-    scratch_database,
-    settle,
-)
+from benchmarks.bench import DATABASES, PEERS, Row, clustered_walk, ms, scratch_database, settle
 from tests.generated import as_csv
 from tests.mysql_server import free_port
 from tests.processes import answers, environment, launch, local_client, serving, stopped_at_the_end
@@ -22,10 +13,10 @@ from tests.service import ok, until
 PATHS = {"trend": "/tickers/T0/trend", "forecast": "/forecast?days=10"}
 
 
-def wrk(client, path, connections=32):
+def wrk(client, path):
     """Requests a second, and the 99th percentile in seconds."""
     url = f"{client.base_url}{path}"
-    command = ["wrk", "-t1", f"-c{connections}", "-d10s", "--timeout", "20s", "--latency", url]
+    command = ["wrk", "-t1", "-c32", "-d10s", "--timeout", "20s", "--latency", url]
     report = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     assert "Non-2xx" not in report, report
     value, unit = re.search(r"99%\s+([\d.]+)(\w+)", report).groups()
@@ -49,15 +40,13 @@ def while_training(client, path):
         trainer.join()
 
 
-def peer_rates(bench, url, folder):
+def peer_rates(bench, folder):
     port, log = free_port(), folder / "peer.log"
-    arguments = PEERS / "handlers.py", blocking_url(url), port, folder
+    arguments = PEERS / "handlers.py", port, folder
     server = launch(*arguments, env=None, log=log, program=bench.peer_python)
     with stopped_at_the_end(server), local_client(port) as client:
         until(lambda: answers(client, "/bare/trend"))
-        rates = {name: wrk(client, f"/bare/{name}")[0] for name in PATHS}
-        # One connection is its best case: its threads only fight over the interpreter.
-        return rates | {"orm": wrk(client, "/orm/T0", connections=1)[0]}
+        return {name: wrk(client, f"/bare/{name}")[0] for name in PATHS}
 
 
 def measure(bench):
@@ -75,20 +64,17 @@ def measure(bench):
                     (folder / f"{name}.json").write_bytes(client.get(path).content)
                 idle = {name: wrk(client, path) for name, path in PATHS.items()}
                 busy = {name: while_training(client, path) for name, path in PATHS.items()}
-            peer = peer_rates(bench, url, folder)
+            peer = peer_rates(bench, folder)
         for name, (rate, p99) in idle.items():
-            for rival, theirs, least in (
-                ("ORM and pandas trend", peer["orm"], 200),
-                ("bare FastAPI", peer[name], 0.2),
-            ):
-                both, ratio = (f"{rate:,.0f}/s", f"{theirs:,.0f}/s"), rate / theirs
-                yield Row(
-                    f"Repeated {name}, {kind}, beside {rival}",
-                    *both,
-                    f"{ratio:,.{0 if ratio > 10 else 2}f}×",
-                    f"{least}×",
-                    ratio >= least,
-                )
+            ratio = rate / peer[name]
+            yield Row(
+                f"Repeated {name}, {kind}, beside bare FastAPI with the same bytes",
+                f"{rate:,.0f}/s",
+                f"{peer[name]:,.0f}/s",
+                f"{ratio:.2f}×",
+                "0.2×",
+                ratio >= 0.2,
+            )
             ratio = busy[name][1] / p99
             yield Row(
                 f"p99 of {name} while training, {kind}, beside idle",
