@@ -12,7 +12,9 @@ from types import SimpleNamespace
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
+import tickcone
 from tests.generated import bars_of
 from tests.mysql_server import MYSQLD, MySql
 from tickcone.files.reader import read_price_file
@@ -26,8 +28,8 @@ class Row(NamedTuple):
     ours: str
     peer: str
     ratio: str
-    target: str
-    met: bool
+    target: str = ""
+    met: bool | None = None
 
 
 @dataclass
@@ -41,10 +43,19 @@ class Bench:
         files = sorted(self.prices.glob("*.csv"))
         return {file.stem: read_price_file(file.read_bytes()).series[0].bars for file in files}
 
+    def frame(self):
+        """The prices as `read_prices` gives them: a row for each ticker and day."""
+        return tickcone.read_prices(self.prices) if self.prices else frame_of(self.panel())
+
     def peer(self, script, *arguments):
         """Runs a script of `peers/`, which prints JSON as its last line."""
         command = [self.peer_python, PEERS / script, *map(str, arguments)]
         return last_json(command)
+
+
+def frame_of(panel):
+    tables = (pd.DataFrame(vars(bars)).assign(ticker=symbol) for symbol, bars in panel.items())
+    return tickcone.read_prices(pd.concat(tables, ignore_index=True), screen=False)
 
 
 def last_json(command):
@@ -59,6 +70,15 @@ def clustered_walk(count, seed):
     mood = np.convolve(rng.normal(0, 0.08, count), 0.98 ** np.arange(300))[:count]
     steps = 0.012 * np.exp(mood) * rng.standard_t(6, count)
     return bars_of((100 * np.exp(steps.cumsum())).round(4))
+
+
+def market_walks(tickers, count):
+    """Clustered walks that move together, by symbol."""
+    market = clustered_walk(count, 0).close
+    return {
+        f"T{seed}": bars_of(np.sqrt(market * clustered_walk(count, seed).close).round(4))
+        for seed in range(1, tickers + 1)
+    }
 
 
 @contextmanager

@@ -2,11 +2,10 @@
 
 import time
 
-import numpy as np
 import psutil
 
-from benchmarks.bench import DATABASES, Row, clustered_walk, ms, scratch_database, settle, timed
-from tests.generated import as_csv, bars_of
+from benchmarks.bench import DATABASES, Row, market_walks, ms, scratch_database, settle, timed
+from tests.generated import as_csv
 from tests.processes import environment, serving
 from tests.service import ok, problem
 from tickcone import limits
@@ -16,10 +15,8 @@ HOLDINGS, BARS = 200, 9000
 
 
 def fill(client):
-    market = clustered_walk(BARS, 0).close
-    for seed in range(1, HOLDINGS + 1):
-        closes = np.sqrt(market * clustered_walk(BARS, seed).close).round(4)
-        ok(client.post(f"/tickers/T{seed}/prices", content=as_csv(bars_of(closes))))
+    for symbol, bars in market_walks(HOLDINGS, BARS).items():
+        ok(client.post(f"/tickers/{symbol}/prices", content=as_csv(bars)))
     # The slowest case: as many holdings as can be are large enough for a forecast of their own.
     sizes = [10_000] * MOST_MODELLED + [100] * (HOLDINGS - MOST_MODELLED)
     typed = ", ".join(f"T{seed} ${size}" for seed, size in enumerate(sizes, 1))

@@ -7,7 +7,11 @@ from pathlib import Path
 
 BENCHMARKS = [
     "lstm_speed",
-    "panel_fit",
+    "arch",
+    "statsforecast",
+    "neuralforecast",
+    "chronos",
+    "skfolio",
     "load",
     "storage",
     "eigen",
@@ -16,6 +20,7 @@ BENCHMARKS = [
     "crowding",
     "portfolio_speed",
 ]
+VERDICTS = {True: "met", False: "**missed**", None: ""}
 
 
 def main():
@@ -39,7 +44,7 @@ def main():
     print("| What | tickcone | Peer | Ratio | Target | |\n|---|---|---|---|---|---|")
     for name in options.only or BENCHMARKS:
         for *cells, met in import_module(f"benchmarks.{name}").measure(bench):
-            print("|", " | ".join([*cells, "met" if met else "**missed**"]), "|", flush=True)
+            print("|", " | ".join([*cells, VERDICTS[met]]), "|", flush=True)
 
 
 if __name__ == "__main__":
