@@ -149,8 +149,7 @@ def _distributions(
     """For each fold with a model: which of the origins it holds, and their forecasts."""
     for fold, model in fits:
         if isinstance(model, Forecaster) and (some := fold.holds(history.bars.date[origins])).any():
-            seen = history.before(fold.end)
-            yield some, model.distribution(seen, plan.market, origins[some], plan.horizons)
+            yield some, model.distribution(history, plan.market, origins[some], plan.horizons)
 
 
 def _forecasts(plan: Plan, fits: Sequence[Fit], history: History, origins: Indices) -> Floats:

@@ -69,9 +69,9 @@ def assess(
     }
     assessments = []
     for column, horizon in enumerate(horizons):
-        known = np.isfinite(outcome[:, column])
+        known = slice(max(len(bars) - horizon - first, 0))
         losses = {name: loss[known, column] for name, loss in rivals.items()}
-        rows = bars.date[origins[known]], outcome[known, column], quantiles[known, column]
+        rows = bars.date[first:][known], outcome[known, column], quantiles[known, column]
         assessments.append(_judge(horizon, *rows, losses))
     return assessments
 
@@ -85,8 +85,8 @@ def assess_and_forecast(
     horizons: Sequence[int],
 ) -> tuple[list[Assessment], list[list[float]]]:
     """Both in one call, so that a history travels to a compute process only once."""
-    ahead = day_by_day(forecaster, history, market, max(horizons))
-    return assess(validator, history, market, since, horizons), ahead.tolist()
+    assessments = assess(validator, history, market, since, horizons)
+    return assessments, day_by_day(forecaster, history, market, max(horizons)).tolist()
 
 
 def _judge(

@@ -42,8 +42,10 @@ class Comparison:
 def pinball(outcome: Floats, quantiles: Floats) -> Floats:
     """The loss of each row, averaged over the levels on the last axis of `quantiles`."""
     miss = outcome[..., None] - quantiles
-    total: Floats = miss @ LEVELS - np.minimum(miss, 0) @ np.ones(len(LEVELS))
-    return total / len(LEVELS)
+    total = np.einsum("...l,l->...", miss, LEVELS)
+    total -= np.einsum("...l->...", np.minimum(miss, 0, out=miss))
+    mean: Floats = total / len(LEVELS)
+    return mean
 
 
 def band(quantiles: Floats, percent: int) -> tuple[Floats, Floats]:

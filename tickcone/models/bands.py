@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tickcone.arrays import Floats, Matrix, Vector
+from tickcone.arrays import Floats, Matrix, Vector, outer
 from tickcone.models.distribution import CENTRE, GRID, NORMAL, interpolation, student_t
 from tickcone.models.history import History
 
@@ -48,10 +48,15 @@ def between_knots(
     """Quantiles shaped (origin, horizon, level), from a daily drift and volatility by knot."""
     log_knots, days = np.log(KNOTS), np.array(horizons, float)
     least = MIN_GROWTH * log_knots[:, None]
-    log_reach = np.log(volatility[..., None]) + np.log(np.abs(shape[:, _EDGES]))
-    log_reach = np.maximum.accumulate(log_reach - least, axis=1) + least
+    # Shaped (edge, knot, origin), and then (level, horizon, origin).
+    log_reach = np.log(np.abs(shape.T[_EDGES, :, None])) + (np.log(volatility.T, order="C") - least)
+    for knot in range(1, len(KNOTS)):
+        np.maximum(log_reach[:, knot], log_reach[:, knot - 1], out=log_reach[:, knot])
+    log_reach += least
     modelled = np.minimum(days, KNOTS[-1])
-    reach = np.exp(interpolation(np.log(modelled), log_knots) @ log_reach)
-    reach *= np.sqrt(days / modelled)[:, None] * np.sign(NORMAL[_EDGES])
-    quantiles: Floats = np.outer(drift, days)[..., None] + np.insert(reach, CENTRE, 0, axis=-1)
-    return quantiles
+    weights, beyond = interpolation(np.log(modelled), log_knots), np.sqrt(days / modelled)[:, None]
+    quantiles = np.empty((len(GRID), len(days), len(drift)))
+    centre = quantiles[CENTRE] = outer(drift, days).T
+    for level, at_knots in zip(_EDGES, log_reach, strict=True):
+        quantiles[level] = centre + np.exp(weights @ at_knots) * (np.sign(NORMAL[level]) * beyond)
+    return quantiles.T

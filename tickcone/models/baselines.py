@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tickcone.arrays import Floats, Indices
+from tickcone.arrays import Floats, Indices, outer
 from tickcone.models.centre import daily_drift
 from tickcone.models.distribution import NORMAL
 from tickcone.models.history import History
@@ -28,7 +28,7 @@ class FixedBand(Forecaster):
     ) -> Floats:
         squares = np.cumsum(daily_returns(history.bars.close) ** 2)
         daily = np.maximum(squares[origins] / (origins + 1), MIN_VARIANCE)
-        return _normal_bands(daily[:, None] * np.array(horizons, float))
+        return _normal_bands(outer(daily, horizons))
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,7 @@ class Ewma(Forecaster):
 
 
 def _normal_bands(variances: Floats) -> Floats:
-    bands: Floats = np.sqrt(variances)[..., None] * NORMAL
-    return bands
+    return outer(np.sqrt(variances), NORMAL)
 
 
 @dataclass(frozen=True)
@@ -65,5 +64,5 @@ class CentredEwma(Ewma):
     def quantiles(
         self, history: History, market: Market, origins: Indices, horizons: Sequence[int]
     ) -> Floats:
-        centre = np.outer(daily_drift(history)[origins], horizons)
+        centre = outer(daily_drift(history)[origins], horizons)
         return centre[..., None] + super().quantiles(history, market, origins, horizons)

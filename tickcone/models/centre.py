@@ -3,7 +3,7 @@
 import numpy as np
 
 from tickcone.arrays import Indices, Vector
-from tickcone.models.history import History
+from tickcone.models.history import History, once_per_history
 from tickcone.models.returns import daily_returns, decayed_sum, ewma, variance
 from tickcone.models.reversion import reversion_factor
 
@@ -22,6 +22,7 @@ RECENT_HALF_LIFE, UNMISTAKABLE = 40, 3.0  # bars; standard errors
 CASH_VOLATILITY = 0.001  # a day. Well above it, a strong run is a rally and not a rate.
 
 
+@once_per_history
 def daily_drift(history: History) -> Vector:
     """The median log return of a day, as known at each bar.
 

@@ -9,7 +9,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from tickcone.arrays import Floats, Matrix, Vector
+from tickcone.arrays import Floats, Indices, Matrix, Vector, outer
 
 BANDS = ("lo95", "lo90", "lo80", "lo50", "median", "hi50", "hi80", "hi90", "hi95")
 LEVELS = np.array([0.025, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.975])
@@ -66,6 +66,17 @@ def _covariance_form() -> Matrix:
 _COVARIANCE_FORM = _covariance_form()
 
 
+def jumped(quantiles: Floats, variance: Floats, places: Indices | slice = slice(None)) -> Floats:
+    """With an independent jump added to each distribution, at these `places` of GRID."""
+    median = quantiles[..., CENTRE, None]
+    reach = np.square(quantiles[..., places] - median)
+    reach += outer(variance, student_t(JUMP_FREEDOM)[places] ** 2)
+    np.sqrt(reach, out=reach)
+    reach *= np.sign(NORMAL[places])
+    reach += median
+    return reach
+
+
 @dataclass(frozen=True)
 class Distribution:
     """The log return up to each horizon. Every answer is shaped (origin, horizon, …)."""
@@ -85,7 +96,8 @@ class Distribution:
     def volatility(self) -> Floats:
         """The standard deviation."""
         reach = self.quantiles - self.quantiles[..., CENTRE, None]
-        deviation: Floats = np.sqrt(((reach @ _COVARIANCE_FORM) * reach).sum(axis=-1))
+        weighted = np.tensordot(_COVARIANCE_FORM, reach.T, 1).T
+        deviation: Floats = np.sqrt(np.einsum("...l,...l->...", weighted, reach))
         return deviation
 
     def with_jumps(self, variance: Floats, days_before: Floats) -> "Distribution":
@@ -93,13 +105,10 @@ class Distribution:
 
         `days_before` is how many days pass from each origin before the first.
         """
-        spread, median = self.volatility, self.quantiles[..., CENTRE, None]
-        share = variance / (variance + spread**2)
-        reach = self.quantiles - median
-        jump = np.sqrt(variance)[..., None] * student_t(JUMP_FREEDOM)
-        both = np.sign(NORMAL) * np.hypot(reach, jump)
+        share = variance / (variance + self.volatility**2)
+        both = jumped(self.quantiles, variance)
         before = (1 - share) * np.minimum(days_before[:, None] / self.days, 1)
-        return Distribution(median + both, self.days, share, before)
+        return Distribution(both, self.days, share, before)
 
     def at(self, levels: Floats) -> Floats:
         quantiles: Floats = self.quantiles @ interpolation(_log_odds(levels), _GRID_LOG_ODDS).T

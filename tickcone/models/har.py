@@ -11,15 +11,15 @@ from typing import Self
 
 import numpy as np
 
-from tickcone.arrays import Floats, Indices, Matrix, Vector
+from tickcone.arrays import Floats, Indices, Matrix, Vector, outer
 from tickcone.models.bands import KNOTS, between_knots, fit_shape
 from tickcone.models.centre import daily_drift
-from tickcone.models.history import History
+from tickcone.models.history import History, once_per_history
 from tickcone.models.interface import FitOptions, Forecaster, long_enough
 from tickcone.models.market import Market
-from tickcone.models.returns import daily_returns, ewma, outcomes, variance
+from tickcone.models.ranges import variance_by_range
+from tickcone.models.returns import change_ahead, daily_returns, outcomes, variance
 from tickcone.models.usable import MIN_BARS
-from tickcone.prices.bars import Bars
 from tickcone.stats.algebra.least_squares import Design
 
 SPANS = (1, 5, 22, 66)
@@ -53,27 +53,18 @@ class Har(Forecaster):
     def quantiles(
         self, history: History, market: Market, origins: Indices, horizons: Sequence[int]
     ) -> Floats:
-        total, long_run = _summed_variance(history.bars)
+        total, long_run = _summed_variance(history)
         correction = _correction(_regressors(total, long_run, origins), self.weights)
-        volatility = np.sqrt(np.outer(long_run[origins], KNOTS)) * correction
+        volatility = np.sqrt(outer(long_run[origins], KNOTS)) * correction
         return between_knots(daily_drift(history)[origins], volatility, self.shape, horizons)
 
 
-def _summed_variance(bars: Bars) -> tuple[Vector, Vector]:
-    """The running sum of daily variance before each bar and after the last; and its long-run level.
-
-    A day's variance is the gap's square plus Parkinson's estimate from the range, scaled to match
-    the squared returns. Those stand in where a bar has no sound range.
-    """
-    returns = daily_returns(bars.close)
-    with np.errstate(all="ignore"):
-        span = np.log(bars.high / bars.low)
-        gap = np.log(bars.open / np.append(bars.open[:1], bars.close[:-1]))
-    sound = (span > 0) & (span < 2) & (np.abs(gap) < 1)
-    by_range = np.where(sound, gap**2 + span**2 / (4 * np.log(2)), 0)
-    matched, measured = ewma(np.array([sound * returns**2, by_range]), LONG_RUN_HALF_LIFE)
-    daily = np.where(sound, by_range * matched / np.maximum(measured, 1e-12), returns**2)
-    return np.append(0, daily.cumsum()), variance(returns, LONG_RUN_HALF_LIFE).astype(float)
+@once_per_history
+def _summed_variance(history: History) -> tuple[Vector, Vector]:
+    """The running sum of daily variance before each bar and after the last; its long-run level."""
+    bars = history.bars
+    long_run = variance(daily_returns(bars.close), LONG_RUN_HALF_LIFE).astype(float)
+    return np.append(0, variance_by_range(bars).cumsum()), long_run
 
 
 def _log_ratio(mean_variance: Matrix, long_run: Vector) -> Matrix:
@@ -91,12 +82,11 @@ def _regressors(total: Vector, long_run: Vector, origins: Indices) -> Matrix:
 def _examples(history: History, stride: int) -> tuple[Matrix, Matrix, Matrix]:
     """Regressors; and by knot the variance and the move that followed, or NaN if unknown."""
     bars = history.bars
-    total, long_run = _summed_variance(bars)
+    total, long_run = _summed_variance(history)
     origins = np.arange(MIN_BARS - 1, len(bars), stride)
-    later = np.append(total, np.nan).take(origins[:, None] + 1 + KNOTS, mode="clip")
-    targets = _log_ratio((later - total[origins + 1, None]) / KNOTS, long_run[origins])
-    moves = outcomes(bars.close, origins, KNOTS) - np.outer(daily_drift(history)[origins], KNOTS)
-    moves /= np.sqrt(np.outer(long_run[origins], KNOTS))
+    targets = _log_ratio(change_ahead(total, origins + 1, KNOTS) / KNOTS, long_run[origins])
+    moves = outcomes(bars.close, origins, KNOTS) - outer(daily_drift(history)[origins], KNOTS)
+    moves /= np.sqrt(outer(long_run[origins], KNOTS))
     return _regressors(total, long_run, origins), targets, moves
 
 

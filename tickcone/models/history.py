@@ -1,15 +1,16 @@
 """A ticker's past as forecasters read it, and the tickers that a pooled model learns from."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from datetime import date, timedelta
-from typing import TypeVar
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from tickcone import limits
-from tickcone.arrays import Days, Indices, Mask, Matrix, Moments
+from tickcone.arrays import Days, Indices, Mask, Matrix, Moments, places_after
 from tickcone.errors import BadInput
 from tickcone.models.schedule import NO_REPORTS, Schedule
 from tickcone.models.usable import forecastable
@@ -24,6 +25,24 @@ POOL_SIZE = 48  # keeps training time and memory the same for any watchlist
 AT_THE_CLOSE = np.timedelta64(0, "m")
 
 Ticker = TypeVar("Ticker", bound=Extent)
+Derivation = TypeVar("Derivation", bound=Callable[..., Any])
+
+
+def once_per_history(derive: Derivation) -> Derivation:
+    """Keeps the latest answer with the history that is the first argument. Nobody may change it.
+
+    A backtest's folds, and a model and its validator, then share what follows from the bars alone.
+    The answer must not hold that history, which only the garbage collector could then free.
+    """
+
+    @wraps(derive)
+    def recall(history: "History", *others: object) -> Any:
+        kept = history.derived.get(derive)
+        if not kept or list(map(id, kept[0])) != list(map(id, others)):
+            kept = history.derived[derive] = others, derive(history, *others)
+        return kept[1]
+
+    return cast(Derivation, recall)
 
 
 @dataclass(frozen=True)
@@ -43,11 +62,24 @@ class History:
     live_schedule: Schedule = NO_REPORTS
     sessions_a_year: int = 252
     is_currency: bool = False
+    derived: dict[object, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"derived": {}}
 
     @property
+    def live(self) -> "History":
+        """As the newest bar knows it."""
+        live = replace(self, schedule=self.live_schedule)
+        if self.live_schedule.date is self.schedule.date:  # The same reports moved the same bars.
+            live.derived.update(self.derived)
+        return live
+
+    @property
+    @once_per_history
     def sessions(self) -> Indices:
         """Each bar's place among the trading days."""
-        return np.searchsorted(self.trading_days, self.bars.date, side="right") - 1
+        return places_after(self.trading_days, self.bars.date) - 1
 
     @property
     def sessions_elapsed(self) -> Indices:

@@ -9,7 +9,7 @@ import numpy as np
 
 from tickcone.arrays import Floats, Indices, NamedArrays
 from tickcone.errors import BadInput
-from tickcone.models.distribution import Distribution
+from tickcone.models.distribution import AT_LEVELS, Distribution, jumped
 from tickcone.models.history import History
 from tickcone.models.market import Market
 from tickcone.models.ordinary import AFTERSHOCK, traded_days, without_reports
@@ -105,7 +105,8 @@ class Forecaster(ABC):
         self, history: History, market: Market, origins: Indices, horizons: Sequence[int]
     ) -> Floats:
         """The distribution's nine bands, shaped (origin, horizon, level of LEVELS)."""
-        return self.distribution(history, market, origins, horizons).bands
+        ordinary, jumps = self.ordinary_and_jumps(history, market, origins, horizons)
+        return jumped(ordinary.quantiles, jumps[0], AT_LEVELS) if jumps else ordinary.bands
 
     def to_arrays(self) -> NamedArrays:
         """All that was fitted. A model that trains in steps includes its `loss_curve`."""

@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from tickcone.arrays import Floats, Moments
+from tickcone.arrays import Floats, Moments, places_after
 from tickcone.models.history import History
 from tickcone.models.ordinary import traded_days
 from tickcone.models.returns import daily_returns, ewma, variance
@@ -23,10 +23,11 @@ class Market:
     moments: Moments
     totals: Floats  # (mood + 1, moment + 1); the first column is for the time before any close
 
-    def mood_at(self, closed_at: Moments, own: Floats) -> Floats:
-        """The mean mood known at each close. Where nothing is known, the ticker's `own`."""
-        totals = self.totals[:, np.searchsorted(self.moments, closed_at, side="right")]
-        return np.where(totals[-1] > 0, totals[:-1] / np.maximum(totals[-1], 1), own)
+    def mood_at(self, closed_at: Moments, returns: Floats) -> Floats:
+        """The mean mood known at each close. Where nothing is known, that of these `returns`."""
+        totals = self.totals.take(places_after(self.moments, closed_at), axis=1)
+        mood: Floats = totals[:-1] / np.maximum(totals[-1], 1)
+        return mood if totals[-1].all() else np.where(totals[-1] > 0, mood, mood_of(returns))
 
 
 def mood_of(returns: Floats) -> Floats:
@@ -47,10 +48,12 @@ def market_of(pool: Sequence[History]) -> Market:
     totals = np.zeros((len(MOODS) + 1, len(moments) + 1))
     for history, (start, end) in zip(pool, spans, strict=True):
         if len(start):
-            latest = np.searchsorted(start, moments, side="right") - 1
-            trading = (latest >= 0) & (moments < end[latest])
-            totals[:-1, 1:] += mood_of(daily_returns(history.bars.close))[:, latest] * trading
-            totals[-1, 1:] += trading
+            # Before the first bar, then each bar's time and the time from its expiry to the next.
+            stretches = np.zeros((len(totals), 2 * len(start) + 1))
+            stretches[:-1, 1::2] = mood_of(daily_returns(history.bars.close).astype(np.float32))
+            stretches[-1, 1::2] = 1
+            edges = places_after(moments, np.column_stack([start, end]).ravel())
+            totals += stretches.repeat(np.diff(edges, prepend=0, append=totals.shape[1]), axis=1)
     return Market(moments, totals.astype(np.float32))
 
 

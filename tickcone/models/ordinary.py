@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from tickcone.arrays import Floats, Indices, Vector
-from tickcone.models.history import History
+from tickcone.models.history import History, once_per_history
 from tickcone.models.returns import MIN_VARIANCE, daily_returns, decayed_sum, ewma
 from tickcone.models.usable import MIN_BARS, untraded
 from tickcone.prices.bars import Bars
@@ -23,6 +23,7 @@ QUIET_HALF_LIFE = 400
 MEAN_SIZE = 0.8  # of a normal move, in standard deviations
 
 
+@once_per_history
 def traded_days(history: History) -> tuple[History, Indices]:
     """One bar for each day with a trade; and for each bar given, the last of those by then.
 
@@ -31,10 +32,11 @@ def traded_days(history: History) -> tuple[History, Indices]:
     """
     kept = ~untraded(history.bars)
     kept[:MIN_BARS] = True
-    traded = history if kept.all() else history[kept]
+    traded = history[:] if kept.all() else history[kept]
     return _with_moves_scaled(traded, traded.sessions_elapsed**-0.5), kept.cumsum() - 1
 
 
+@once_per_history
 def without_reports(history: History) -> tuple[History, Vector]:
     """The history with each report's move cut to an ordinary day's size.
 
@@ -42,7 +44,7 @@ def without_reports(history: History) -> tuple[History, Vector]:
     """
     met = history.schedule.met_by(history.sessions)
     if not len(met) or not len(history.schedule.date):
-        return history, met
+        return history[:], met
     returns, ordinary = daily_returns(history.bars.close), met == 0
     squares, weight = ewma(np.array([ordinary * returns**2, ordinary]), QUIET_HALF_LIFE)
     quiet = np.maximum(squares / np.maximum(weight, 1e-9), MIN_VARIANCE)
@@ -60,7 +62,7 @@ def without_reports(history: History) -> tuple[History, Vector]:
 def _with_moves_scaled(history: History, factors: Floats) -> History:
     """Where a move is scaled, the rest of the bar no longer fits it, and becomes unknown."""
     if (factors == 1).all():
-        return history
+        return history[:]
     bars = history.bars
     change = np.diff(np.log(bars.close), prepend=np.log(bars.close[0])) * (factors - 1)
     scale = np.exp(change.cumsum().clip(-300, 300))

@@ -1,7 +1,6 @@
 """A forecast from a ticker's newest bar: in dated prices, and as the odds of one price."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import date
 from typing import NamedTuple
 
@@ -54,8 +53,8 @@ def from_last_bar(
     forecaster: Forecaster, history: History, market: Market, horizons: Sequence[int]
 ) -> Distribution:
     """It has one origin, which knows every report date that has been given."""
-    live = replace(history, schedule=history.live_schedule)
-    return forecaster.distribution(live, market, np.array([len(history.bars) - 1]), horizons)
+    origins = np.array([len(history.bars) - 1])
+    return forecaster.distribution(history.live, market, origins, horizons)
 
 
 def day_by_day(forecaster: Forecaster, history: History, market: Market, days: int) -> Matrix:

@@ -1,10 +1,11 @@
 """Returns and running averages. Each value uses its own bar and earlier ones only."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
-from tickcone.arrays import Floats, Indices, Matrix, Vector
+from tickcone.arrays import Floats, Indices, Matrix, Vector, outer
 
 # Flat prices still get a band, and one absurd bar can't overflow a 250-day one.
 MIN_VARIANCE = 1e-10
@@ -19,10 +20,14 @@ def daily_returns(close: Vector) -> Vector:
 
 def outcomes(close: Vector, origins: Indices, horizons: Sequence[int]) -> Matrix:
     """The log returns that followed, shaped (origin, horizon); NaN past the last bar."""
-    log_close = np.append(np.log(close), np.nan)
-    ends = np.minimum(origins[:, None] + np.array(horizons), len(close))
-    moves: Matrix = log_close[ends] - log_close[origins, None]
-    return moves
+    return change_ahead(np.log(close), origins, horizons)
+
+
+def change_ahead(values: Vector, origins: Indices, horizons: Sequence[int]) -> Matrix:
+    """From each origin to each horizon; NaN past the last value."""
+    later = np.append(values, np.nan).take(np.add.outer(horizons, origins), mode="clip")
+    change: Matrix = (later - values[origins]).T
+    return change
 
 
 def decayed_sum(values: Floats, decay: float) -> Floats:
@@ -38,9 +43,17 @@ def ewma(values: Floats, half_life: float) -> Floats:
     """The exponentially weighted mean, with weights that sum to one from the first bar on."""
     decay = 0.5 ** (1 / half_life)
     mean: Floats = decayed_sum(values, decay) * (1 - decay)
-    early = mean[..., : int(55 * half_life)]  # later, the missing weight is lost in rounding
-    early /= -np.expm1(np.log(decay) * np.arange(1, early.shape[-1] + 1))
+    weights = _early_weights(half_life)[: mean.shape[-1]]
+    mean[..., : len(weights)] /= weights
     return mean
+
+
+@lru_cache(maxsize=64)
+def _early_weights(half_life: float) -> Vector:
+    """The sum of the weights up to each bar. Later, the missing weight is lost in rounding."""
+    bars = np.arange(1, int(55 * half_life) + 1)
+    weights: Vector = -np.expm1(np.log(0.5 ** (1 / half_life)) * bars)
+    return weights
 
 
 def variance(returns: Floats, half_life: float) -> Floats:
@@ -54,4 +67,4 @@ def reverting_variance(
     days = np.array(horizons)
     decay = 0.5 ** (1 / half_life)
     lasting = (1 - decay**days) / (1 - decay)
-    return np.add(np.outer(now, lasting), np.outer(usual, days - lasting))
+    return np.add(outer(now, lasting), outer(usual, days - lasting))

@@ -63,12 +63,15 @@ class Schedule:
 
         And for each origin, how many sessions pass before the first of them.
         """
-        count, quiet = np.zeros((len(days), len(horizons))), np.full(len(days), np.inf)
+        spans, at = np.unique(np.append(0, horizons), return_inverse=True)
+        count, quiet = np.zeros((len(spans), len(days))), np.full(len(days), np.inf)
         for ahead, spread in self._reports_ahead(days, sessions):
-            if ((ahead + spread > 0) & (ahead - spread < max(horizons) + 1)).any():
-                count += _chance(ahead[:, None], spread[:, None], horizons)
+            if ((ahead + spread > 0) & (ahead - spread < spans[-1] + 1)).any():
+                # A report is equally likely on each session of its spread.
+                by_then = ((spans[:, None] + (spread + 1 - ahead)) / (2 * spread + 1)).clip(0, 1)
+                count += by_then - by_then[0]
                 quiet = np.where(ahead + spread > 0, np.minimum(quiet, ahead - 1), quiet)
-        return count, quiet.clip(min=0)
+        return count[at[1:]].T, quiet.clip(min=0)
 
     def _reports_ahead(self, days: Days, sessions: Indices) -> Iterator[tuple[Vector, Vector]]:
         """Report by report, its distance from each origin and its spread; infinite if unknown.
@@ -86,13 +89,6 @@ class Schedule:
         current = (last >= 0) & ((days - self.date[last]).astype(np.intp) <= LONGEST_GAP)
         for expected in self.expected[last].T:
             yield np.where(current, expected - sessions, np.inf), np.full(len(days), RHYTHM_SPREAD)
-
-
-def _chance(ahead: Matrix, spread: Matrix, horizons: Sequence[int]) -> Matrix:
-    """That a report, which is equally likely on each session of its spread, is in the window."""
-    by_then = ((np.append(0, horizons) - ahead + spread + 1) / (2 * spread + 1)).clip(0, 1)
-    chance: Matrix = by_then[:, 1:] - by_then[:, :1]
-    return chance
 
 
 NO_REPORTS = Schedule.of([], np.empty(0, "datetime64[D]"))

@@ -43,8 +43,7 @@ def choose(series: Series, history: History, served: Served, wanted: str, horizo
         return Choice(rule, assessed(rule), served.reason)
 
     stored = served.validations.get((series.symbol, series.version))
-    known = {one.horizon: one for one in stored.assessments} if stored else {}
-    assessment = known.get(horizon) or assessed(model.validator)
+    assessment = (stored and stored.assessment(horizon)) or assessed(model.validator)
     if wanted == AUTO and assessment.verdict == "worse":
         fallback = assessed(FALLBACK)
         # Another rule may be what won, and the fallback may then be worse still.

@@ -5,6 +5,7 @@ import asyncio
 import numpy as np
 from sqlalchemy import or_, select
 
+from app.db.record_blocks import HORIZONS
 from app.db.tables import models
 from app.schemas.common import WatchlistQuery
 from app.schemas.models import (
@@ -62,7 +63,7 @@ async def describe_model(ctx: Context, model_id: int, request: WatchlistQuery) -
             for validation in await registry.stored_validations(
                 ctx, model_id, request.tickers, with_forecasts=False
             )
-            for assessment in validation.assessments
+            for assessment in filter(None, map(validation.assessment, HORIZONS))
         ],
         validation_series=series.points if series else None,
     )

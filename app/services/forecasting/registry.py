@@ -7,6 +7,7 @@ from hashlib import sha256
 from typing import Any
 
 import numpy as np
+import orjson
 from sqlalchemy import ColumnElement, delete, null, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -50,8 +51,19 @@ class Fitted:
 class Validation:
     ticker: str
     version: int
-    assessments: list[Assessment]
+    scores: list[dict[str, Any]]  # as stored, since most readers want one horizon of the twenty
     ahead: list[list[float]]  # the forecast from that version's last bar, by day and level of GRID
+
+    def assessment(self, horizon: int) -> Assessment | None:
+        return next((Assessment(**one) for one in self.scores if one["horizon"] == horizon), None)
+
+
+def validation_row(
+    ticker: str, version: int, assessments: list[Assessment], ahead: list[list[float]]
+) -> Row:
+    """Already as JSON, which takes half the memory: a job holds one for every ticker."""
+    scores, days = (orjson.Fragment(orjson.dumps(part)) for part in (assessments, ahead))
+    return {"ticker": ticker, "version": version, "assessments": scores, "ahead": days}
 
 
 def digest_of(rows: Sequence[AnyRow]) -> str:
@@ -132,8 +144,7 @@ async def stored_validations(
     query = query.where(validations.c.model_id == model_id).order_by(validations.c.ticker)
     rows = await ctx.db.rows(query.where(validations.c.ticker.in_(symbols)) if symbols else query)
     return [
-        Validation(ticker, version, [Assessment(**one) for one in assessments], days or [])
-        for ticker, version, assessments, days in rows
+        Validation(ticker, version, scores, days or []) for ticker, version, scores, days in rows
     ]
 
 

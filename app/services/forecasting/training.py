@@ -14,10 +14,10 @@ from app.schemas.tickers import SkippedTicker
 from app.services.context import Context
 from app.services.forecasting import registry
 from app.services.forecasting.pool import SCOPES, Pool, load_history, load_pool, scope_of
-from app.services.forecasting.registry import Fitted, Validation, digest_of
+from app.services.forecasting.registry import Fitted, digest_of, validation_row
 from app.services.jobs.attempt import Attempt
 from app.services.jobs.queue import submit
-from app.services.large_results import MODEL, drop_ownerless, write_ahead
+from app.services.large_results import MODEL, Row, drop_ownerless, write_ahead
 from app.services.series import load_series, ticker_rows
 from tickcone.errors import BadInput, NotFound
 from tickcone.evaluation.evidence import assess_and_forecast, validation_cut
@@ -26,11 +26,14 @@ from tickcone.models.interface import FitOptions
 from tickcone.models.market import NO_MARKET
 from tickcone.models.table import FORMAT, MODELS
 
+# The horizons whose forecast and evidence are worked out now, so that nobody waits for them.
+_READY = range(1, max(HORIZONS) + 1)
+
 
 class _Outcome(NamedTuple):
     model: Fitted
     details: dict[str, Any]
-    validations: list[Validation]
+    validations: list[Row]
 
 
 async def request_training(ctx: Context, request: TrainRequest) -> Job:
@@ -99,22 +102,22 @@ async def _train(
         raise forecaster
     attempt.progress += 0.6 * share
 
-    async def validate(row: AnyRow) -> Validation | SkippedTicker:
+    async def validate(row: AnyRow) -> Row | SkippedTicker:
         try:
             series = await load_series(ctx, row.ticker, keep=False)
             history = await load_history(ctx, series, kind.name)
         except (BadInput, NotFound) as error:
             return SkippedTicker(ticker=row.ticker, reason=str(error))
-        task = assess_and_forecast, validator, forecaster, history, pool.market, cut, HORIZONS
-        return Validation(row.ticker, series.version, *await ctx.compute.run(*task))
+        task = assess_and_forecast, validator, forecaster, history, pool.market, cut, _READY
+        return validation_row(row.ticker, series.version, *await ctx.compute.run(*task))
 
     validations = []
     async for result in ctx.compute.each(validate, rows):
         attempt.progress += 0.4 * share / len(rows)
-        if isinstance(result, Validation):
-            validations.append(result)
-        else:
+        if isinstance(result, SkippedTicker):
             skipped.append(result)
+        else:
+            validations.append(result)
     model = Fitted(
         kind=kind.name,
         scope=scope_of(rows[0].ticker),
@@ -152,9 +155,8 @@ async def _conclude(
         raise BadInput(skipped[0].reason)
     await drop_ownerless(ctx, attempt, MODEL)
     parts = []
-    for model, details, validations in outcomes:
+    for model, details, scores in outcomes:
         row = registry.row_of(attempt.job_id, revision, model, details)
-        scores = list(map(vars, validations))
         parts.append((row, scores, await write_ahead(ctx, attempt, MODEL, row, scores)))
     async with ctx.db.write() as tx:
         saved = [await registry.save(tx, *part) for part in parts]

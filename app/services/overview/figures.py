@@ -103,8 +103,7 @@ async def _from_training(
         for model_id, named in by_model.items()
         for stored in await registry.stored_validations(ctx, model_id, list(named))
         if (row := named[stored.ticker]).version == stored.version
-        for assessment in stored.assessments
-        if assessment.horizon == DEFAULT_DAYS and assessment.verdict != "worse"
+        if (assessment := stored.assessment(DEFAULT_DAYS)) and assessment.verdict != "worse"
     }
 
 

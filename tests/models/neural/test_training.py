@@ -3,7 +3,8 @@ import pytest
 
 from tests.models.neural.test_network import squared_error
 from tickcone.models.neural.network import Network
-from tickcone.models.neural.training import Adam, Schedule, clipped, train
+from tickcone.models.neural.optimisers import Adam
+from tickcone.models.neural.training import Schedule, clipped, train
 
 
 def train_to_recall_the_first_input(seed):
@@ -30,15 +31,15 @@ def test_a_seed_gives_the_same_weights_twice():
 
 def test_adam_moves_by_the_rate_under_a_steady_gradient_of_any_size():
     weights = np.zeros(2)
-    adam = Adam([weights], weight_decay=0)
+    adam = Adam(weights, weight_decay=0)
     for _ in range(5):
-        adam.step([np.array([1000.0, -0.01])], rate=0.1)
+        adam.step(np.array([1000.0, -0.01]), rate=0.1)
     np.testing.assert_allclose(weights, [-0.5, 0.5], rtol=1e-5)
 
 
 def test_weight_decay_shrinks_weights_that_have_no_gradient():
     weights = np.ones(1)
-    Adam([weights], weight_decay=0.5).step([np.zeros(1)], rate=0.1)
+    Adam(weights, weight_decay=0.5).step(np.zeros(1), rate=0.1)
     assert weights[0] == pytest.approx(0.95)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tickcone.arrays import Floats, Matrix
+from tickcone.arrays import Floats, Matrix, outer
 from tickcone.models.bands import KNOTS
 from tickcone.models.distribution import AT_LEVELS, LEVELS, MEDIAN
 from tickcone.models.lstm.features import Features
@@ -27,7 +27,7 @@ def calmness(features: Features) -> Floats:
 
 def calm_factor(calm: Floats, exponent: float) -> Floats:
     """Past one day, calm spells end in more surprises than their volatility tells of."""
-    factor: Floats = np.exp(np.outer(calm, exponent * CALM_BY_KNOT))
+    factor: Floats = np.exp(outer(calm, exponent * CALM_BY_KNOT))
     return factor
 
 
@@ -51,12 +51,12 @@ def record_factor(errors: Floats, shape: Matrix) -> Floats:
     Both `errors` and the answer are shaped (consecutive origin, knot). An outcome counts from
     the bar that settles it, for RECORD_BARS bars.
     """
-    crossed = (errors[..., None] * _SIDES > shape[:, _EDGES] * _SIDES).sum(axis=-1)
-    total = np.cumsum(crossed - _EXPECTED_CROSSINGS, axis=0)
-    total = np.vstack([np.zeros(len(KNOTS)), total])
-    settled = (np.arange(1, len(total))[:, None] - KNOTS).clip(min=0)
+    edges = shape.T[_EDGES, :, None] * _SIDES[:, None, None]
+    crossed = (np.multiply.outer(_SIDES, errors.T) > edges).sum(axis=0)
+    total = np.cumulative_sum(crossed - _EXPECTED_CROSSINGS, axis=1, include_initial=True)
+    settled = np.arange(1, total.shape[1]) - np.array(KNOTS)[:, None]
     late, early = (
-        np.take_along_axis(total, (settled - n).clip(min=0), 0) for n in (0, RECORD_BARS)
+        np.take_along_axis(total, (settled - n).clip(min=0), 1).T for n in (0, RECORD_BARS)
     )
     # A gain near 0.7 would undo a steady error in full; overlapping outcomes earn less trust.
     gain = 0.6 * RECORD_BARS / (RECORD_BARS + 40 * np.array(KNOTS))

@@ -8,7 +8,7 @@ from tickcone.arrays import Days, Floats, Mask, Vector
 from tickcone.models.centre import daily_drift
 from tickcone.models.history import History
 from tickcone.models.lstm.earnings import earnings_inputs
-from tickcone.models.market import MOODS, Market, mood_of
+from tickcone.models.market import MOODS, Market
 from tickcone.models.returns import daily_returns, ewma, variance
 from tickcone.prices.bars import Bars
 
@@ -48,7 +48,7 @@ def features_of(history: History, market: Market) -> Features:
     gap = np.minimum(_overnight_gap(bars) / _day_before(scale), MAX_MOVE)
     swing = _swing(bars, np.abs(returns))
     volume_surprise, volume_trend = _volume(bars.volume)
-    mood = market.mood_at(history.closed_at - history.fixed_early, mood_of(returns))
+    mood = market.mood_at(history.closed_at - history.fixed_early, returns)
     own_news = gap + size / (1 + np.abs(mood[0]) / 2)
     reported = history.schedule.met_by(history.sessions)
     squared_falls = np.minimum(returns, 0) ** 2

@@ -7,14 +7,14 @@ from typing import Self
 
 import numpy as np
 
-from tickcone.arrays import Floats, Indices, Matrix, NamedArrays, Vector
+from tickcone.arrays import Floats, Indices, Matrix, NamedArrays, Vector, outer
 from tickcone.models.bands import (
     KNOTS,
     between_knots,
     fit_shape,
 )
 from tickcone.models.distribution import GRID, LEVELS, MEDIAN, on_grid
-from tickcone.models.history import History
+from tickcone.models.history import History, once_per_history
 from tickcone.models.interface import FitOptions, Forecaster, long_enough
 from tickcone.models.lstm.calibration import (
     RATE_RISK,
@@ -32,18 +32,20 @@ from tickcone.models.lstm.examples import (
     examples_of,
     first_guess,
 )
-from tickcone.models.lstm.features import features_of
+from tickcone.models.lstm.features import Features, features_of
 from tickcone.models.market import Market, market_of
 from tickcone.models.neural.network import Network
+from tickcone.models.neural.optimisers import Muon
 from tickcone.models.neural.training import Schedule, span_ends, train
+from tickcone.models.neural.whitening import Whitening
 from tickcone.models.returns import outcomes
 from tickcone.models.reversion import reversion_factor
 from tickcone.models.usable import MIN_BARS
 
 MIN_TRAINING_BARS = 150
-NETWORKS, HIDDEN = 3, 16
-MAX_STEPS, BARS_PER_STEP = 500, 100
-PEAK_RATE, WEIGHT_DECAY = 0.015, 0.5
+HIDDEN = 16
+MAX_STEPS, BARS_PER_STEP = 250, 200
+PEAK_RATE, WEIGHT_DECAY = 0.015, 1.0
 SHAPE_SEQUENCES = 2000
 CURVE_POINTS = 100
 ADDED_IN_FORMAT_2 = 6  # inputs
@@ -55,16 +57,16 @@ MAX_VOLATILITY = 0.5 * np.sqrt(KNOTS)  # absurd prices must not overflow a band
 
 @dataclass(frozen=True)
 class PooledLstm(Forecaster):
-    """Networks that correct a first guess of the volatility, and the shape of the outcomes."""
+    """A network that corrects a first guess of the volatility, and the shape of the outcomes."""
 
     name, title = "lstm", "LSTM"
     learns_from = "pool"
     reads_reports = reads_market = True
 
-    networks: tuple[Network, ...]
+    networks: tuple[Network, ...]  # Some stored models have three, whose outputs are averaged.
     shape: Matrix
     calm_exponent: float
-    loss_curve: Vector  # in equal spans of the training steps, averaged over the networks
+    loss_curve: Vector  # in equal spans of the training steps
     steps: int = 0  # 0 if it was stored without them
 
     @classmethod
@@ -76,29 +78,31 @@ class PooledLstm(Forecaster):
         rng = np.random.default_rng(options.seed)
         # A small pool gets few steps, or the network would learn it by heart.
         steps = min(max(len(examples.starts) // BARS_PER_STEP, 8), MAX_STEPS)
-        schedule = Schedule(steps, PEAK_RATE, WEIGHT_DECAY)
-        width = examples.inputs.shape[1]
-        networks = tuple(Network.initial(width, HIDDEN, len(KNOTS), rng) for _ in range(NETWORKS))
-        losses = [train(one, partial(examples.draw, rng), SCORED, schedule) for one in networks]
-        spans = np.split(np.array(losses), span_ends(steps, min(steps, CURVE_POINTS))[:-1], axis=1)
-        errors, calm = _training_errors(networks, examples, rng)
+        schedule = Schedule(steps, PEAK_RATE, WEIGHT_DECAY, Muon)
+        whitening = Whitening.of(examples.inputs)
+        whitening.apply(examples.inputs)
+        network = Network.initial(examples.inputs.shape[1], HIDDEN, len(KNOTS), rng)
+        losses = train(network, partial(examples.draw, rng), SCORED, schedule)
+        spans = np.split(losses, span_ends(steps, min(steps, CURVE_POINTS))[:-1])
+        errors, calm = _training_errors(network, examples, rng)
         exponent = fit_calm_exponent(errors, calm)
         shape = fit_shape(errors / calm_factor(calm, exponent), usable)
-        return cls(networks, shape, exponent, np.array([span.mean() for span in spans]), steps)
+        curve = np.array([span.mean() for span in spans])
+        return cls((whitening.built_into(network),), shape, exponent, curve, steps)
 
     def quantiles(
         self, history: History, market: Market, origins: Indices, horizons: Sequence[int]
     ) -> Floats:
         if not len(origins):
             return np.empty((0, len(horizons), len(GRID)))
-        features = features_of(history, market)
+        features, reversion = _read(history, market)
         # Earlier origins are forecast too: their outcomes calibrate the ones asked for.
         span = np.arange(max(origins[0] - RECORD_BARS - KNOTS[-1], MIN_BARS - 1), origins[-1] + 1)
         volatility = first_guess(features, span) * self._corrections(features.inputs, span)
         volatility *= calm_factor(calmness(features)[span], self.calm_exponent)
-        volatility *= reversion_factor(features.surprises, KNOTS)[span]
+        volatility *= reversion[span]
         volatility = np.hypot(volatility, RATE_RISK)
-        drift = np.outer(features.drift[span], KNOTS)
+        drift = outer(features.drift[span], KNOTS)
         errors = (outcomes(history.bars.close, span, KNOTS) - drift) / volatility
         volatility = np.minimum(volatility * record_factor(errors, self.shape), MAX_VOLATILITY)
         return between_knots(
@@ -140,6 +144,12 @@ class PooledLstm(Forecaster):
         return cls(tuple(map(Network, gates, heads)), shape, exponent, curve, steps)
 
 
+@once_per_history
+def _read(history: History, market: Market) -> tuple[Features, Floats]:
+    features = features_of(history, market)
+    return features, reversion_factor(features.surprises, KNOTS)
+
+
 def _correction(networks: Sequence[Network], inputs: Floats) -> Floats:
     """The factor on the first guess, shaped (scored step, knot, sequence)."""
     mean = np.mean([network.predict(inputs, SCORED) for network in networks], axis=0)
@@ -148,13 +158,13 @@ def _correction(networks: Sequence[Network], inputs: Floats) -> Floats:
 
 
 def _training_errors(
-    networks: Sequence[Network], examples: Examples, rng: np.random.Generator
+    network: Network, examples: Examples, rng: np.random.Generator
 ) -> tuple[Floats, Floats]:
     """A sample of outcomes over their forecast volatility, shaped (row, knot); and its calmness."""
     rows = examples.sequences(min(SHAPE_SEQUENCES, len(examples.starts) // 4), rng)
     errors = [
         examples.moves[part[WARM_UP:]]
-        / _correction(networks, examples.inputs[part].swapaxes(1, 2)).swapaxes(1, 2)
+        / _correction([network], examples.inputs[part].swapaxes(1, 2)).swapaxes(1, 2)
         for part in np.array_split(rows, rows.shape[1] // 256 + 1, axis=1)
     ]
     calm = examples.calmness[rows[WARM_UP:]].ravel()

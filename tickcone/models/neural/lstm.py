@@ -15,7 +15,7 @@ import math
 from functools import cached_property
 
 import numpy as np
-from numpy import add, multiply, tanh
+from numpy import add, divide, exp, multiply, subtract, tanh
 
 from tickcone.arrays import Floats
 
@@ -40,12 +40,14 @@ class Unrolled:
         self.z[:, -1] = 1
         self.state = state = _aligned_zeros((steps + 1, 6, hidden, batch), weights)
         self._scratch = _aligned_zeros((3, hidden, batch), weights)
+        self._tops = np.ones((4 * hidden, batch), weights.dtype)
+        self._tops[CANDIDATE * hidden :] = 2
         now = state[:-1]
         self._forward_views = list(
             zip(
                 self.z[:-1],
                 now[:, OUTPUT : CANDIDATE + 1].reshape(steps, 4 * hidden, batch),
-                now[:, OUTPUT : FORGET + 1],
+                now[:, CANDIDATE],
                 now[:, INPUT : FORGET + 1],
                 now[:, CANDIDATE : PREVIOUS_CELL + 1],
                 state[1:, PREVIOUS_CELL],  # A step's cell is the next one's previous cell.
@@ -56,22 +58,24 @@ class Unrolled:
             )
         )
 
+    @np.errstate(over="ignore")  # An infinite exp(−a) closes its gate, as it should.
     def forward(self, inputs: Floats) -> Floats:
         """h at every step, from a zero state. The next call overwrites it.
 
         In each call in the loop, the last argument receives the result.
         """
         self.z[:-1, self.hidden : -1] = inputs
-        half = np.array(0.5, self.weights.dtype)
-        # σ(a) = ½·tanh(a/2) + ½, so one tanh serves the gates and the candidate.
-        halved = self.weights.copy()
-        halved[: 3 * self.hidden] *= half
+        one = np.array(1, self.weights.dtype)
+        # σ(a) = 1 / (1 + exp(−a)) and tanh(a) = 2 / (1 + exp(−2a)) − 1, so one exp serves all four.
+        # Without AVX-512, NumPy's tanh takes over twice as long.
+        tops = self._tops
+        negated = -tops[:, :1] * self.weights
         cell_terms = self._scratch[:2]
         written, kept = cell_terms
         for (
             z,
             activations,
-            gates,
+            candidate,
             input_and_forget,
             candidate_and_previous_cell,
             cell,
@@ -79,10 +83,11 @@ class Unrolled:
             output_gate,
             hidden,
         ) in self._forward_views:
-            halved.dot(z, activations)
-            tanh(activations, activations)
-            multiply(gates, half, gates)
-            add(gates, half, gates)
+            negated.dot(z, activations)
+            exp(activations, activations)
+            add(activations, one, activations)
+            divide(tops, activations, activations)
+            subtract(candidate, one, candidate)
             multiply(input_and_forget, candidate_and_previous_cell, cell_terms)
             add(written, kept, cell)
             tanh(cell, tanh_cell)
@@ -154,7 +159,7 @@ class Unrolled:
 
 def _through_sigmoid(gate: Floats, times: Floats, into: Floats) -> None:
     """The slope of σ(a)·times by a: gate·(1 − gate)·times."""
-    np.subtract(1, gate, into)
+    subtract(1, gate, into)
     into *= gate
     into *= times
 
@@ -162,7 +167,7 @@ def _through_sigmoid(gate: Floats, times: Floats, into: Floats) -> None:
 def _through_tanh(squashed: Floats, times: Floats, into: Floats) -> None:
     """The slope of tanh(a)·times by a: (1 − tanh²)·times."""
     np.square(squashed, into)
-    np.subtract(1, into, into)
+    subtract(1, into, into)
     into *= times
 
 

@@ -1,4 +1,4 @@
-"""AdamW with gradient clipping and a one-cycle learning rate."""
+"""The training loop, with gradient clipping and a one-cycle learning rate."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -8,8 +8,8 @@ import numpy as np
 
 from tickcone.arrays import Floats, Vector
 from tickcone.models.neural.network import Loss, Network, Pass
+from tickcone.models.neural.optimisers import Adam, Muon
 
-BETA1, BETA2, EPSILON = 0.9, 0.999, 1e-8  # Adam's usual decay rates and guard
 WARMUP_SHARE = 0.15
 MAX_GRADIENT_NORM = 1.0
 
@@ -19,6 +19,7 @@ class Schedule:
     steps: int
     peak_rate: float
     weight_decay: float = 0.0
+    gate_optimiser: type[Adam | Muon] = Adam  # The head always has Adam.
 
     def rate(self, step: int) -> float:
         """Rises in a line to the peak, then falls to zero along a cosine."""
@@ -27,27 +28,6 @@ class Schedule:
             return self.peak_rate * done / WARMUP_SHARE
         falling = (done - WARMUP_SHARE) / (1 - WARMUP_SHARE)
         return self.peak_rate * (1 + math.cos(math.pi * falling)) / 2
-
-
-class Adam:
-    """Updates `weights` in place, with weight decay kept apart from the gradient (AdamW)."""
-
-    def __init__(self, weights: Sequence[Floats], weight_decay: float) -> None:
-        self._slots = [(array, np.zeros_like(array), np.zeros_like(array)) for array in weights]
-        self._weight_decay = weight_decay
-        self._steps = 0
-
-    def step(self, gradients: Sequence[Floats], rate: float) -> None:
-        self._steps += 1
-        first_bias, second_bias = 1 - BETA1**self._steps, 1 - BETA2**self._steps
-        for (weights, first_moment, second_moment), gradient in zip(
-            self._slots, gradients, strict=True
-        ):
-            first_moment += (1 - BETA1) * (gradient - first_moment)
-            second_moment += (1 - BETA2) * (gradient * gradient - second_moment)
-            weights *= 1 - rate * self._weight_decay
-            step_size = rate / first_bias
-            weights -= step_size * first_moment / (np.sqrt(second_moment / second_bias) + EPSILON)
 
 
 def clipped(gradients: Sequence[Floats]) -> Sequence[Floats]:
@@ -66,14 +46,16 @@ def train(
     `draw` gives a batch, always of one shape (time, feature, batch), and the loss of the outputs
     at its last `scored` steps.
     """
-    optimiser = Adam(network, schedule.weight_decay)
+    decay = schedule.weight_decay
+    optimisers = schedule.gate_optimiser(network.gates, decay), Adam(network.head, decay)
     losses = np.empty(schedule.steps)
     run = None
     for step in range(schedule.steps):
         inputs, loss = draw()
         run = run or Pass(network, len(inputs), inputs.shape[2], scored)
         losses[step], gradients = run.gradient(inputs, loss)
-        optimiser.step(clipped(gradients), schedule.rate(step))
+        for optimiser, gradient in zip(optimisers, clipped(gradients), strict=True):
+            optimiser.step(gradient, schedule.rate(step))
     return losses
 
 
