@@ -21,8 +21,9 @@ def installed_release():
     if not (venv / "bin/tickcone").exists():
         script = (
             f"{BIN}/uv venv --quiet --clear --python {BIN}/python . && mkdir source && "
-            f"git -C .. archive {COMMIT} | tar --extract --directory source && {BIN}/uv pip install "
-            "--quiet --compile-bytecode --python bin/python -c source/constraints.txt ./source"
+            f"git -C .. archive {COMMIT} | tar --extract --directory source && "
+            f"{BIN}/uv pip install --quiet --compile-bytecode --python bin/python "
+            "--constraint source/constraints.txt ./source"
         )
         venv.mkdir(exist_ok=True)
         subprocess.run(script, shell=True, cwd=venv, check=True)
