@@ -5,6 +5,7 @@ import signal
 from collections.abc import Callable
 from functools import cache
 from multiprocessing.connection import Connection
+from pathlib import Path
 from threading import Thread
 from typing import Any, TypeVar
 
@@ -13,7 +14,7 @@ from threadpoolctl import threadpool_limits
 Result = TypeVar("Result")
 
 
-def prepare(lifeline: Connection) -> None:
+def prepare(lifeline: Connection, kept_in: list[Path]) -> None:
     """Makes this process exit once the parent's end of `lifeline` closes, as it does on kill -9."""
 
     def watch() -> None:
@@ -26,6 +27,10 @@ def prepare(lifeline: Connection) -> None:
     if hasattr(os, "nice"):
         os.nice(10)  # Answers come first.
     Thread(target=watch, daemon=True).start()
+
+    from tickcone import kept
+
+    kept.folders[:] = kept_in  # which spares most tasks the import of SciPy
 
 
 def call(function: Callable[..., Result], *arguments: Any) -> Result:

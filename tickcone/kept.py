@@ -14,23 +14,23 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from tickcone.arrays import NamedArrays, Vector
+from tickcone.arrays import Matrix, NamedArrays
 from tickcone.packing import pack, unpack
 
 MOST_FREEDOM = 100
-_folders: list[Path] = []
+folders: list[Path] = []  # none, or the one named
 
 
 def keep_in(folder: Path) -> None:
-    _folders[:] = [folder]
+    folders[:] = [folder]
 
 
 def kept(make: Callable[..., NamedArrays], *arguments: object, uses: list[str]) -> NamedArrays:
     """`make(*arguments)`, made anew when its source or a package that it `uses` has changed."""
-    if not _folders:
+    if not folders:
         return make(*arguments)
     recipe = Path(make.__code__.co_filename).read_bytes(), arguments, list(map(version, uses))
-    file = _folders[0] / f"{blake2b(repr(recipe).encode(), digest_size=12).hexdigest()}.npz"
+    file = folders[0] / f"{blake2b(repr(recipe).encode(), digest_size=12).hexdigest()}.npz"
     with suppress(OSError, EOFError, ValueError, BadZipFile):
         return unpack(file.read_bytes())
     arrays = make(*arguments)
@@ -43,12 +43,12 @@ def kept(make: Callable[..., NamedArrays], *arguments: object, uses: list[str]) 
 
 
 @cache
-def student_975() -> Vector:
-    """Student's 97.5% quantile, by degrees of freedom up to MOST_FREEDOM."""
-    return kept(_student_975, uses=["scipy"])["quantiles"]
+def student_quantiles(*levels: float) -> Matrix:
+    """Shaped (degrees of freedom up to MOST_FREEDOM, level)."""
+    return kept(_student_quantiles, levels, uses=["scipy"])["quantiles"]
 
 
-def _student_975() -> NamedArrays:
+def _student_quantiles(levels: tuple[float, ...]) -> NamedArrays:
     from scipy.special import stdtrit
 
-    return {"quantiles": stdtrit(np.arange(MOST_FREEDOM + 1), 0.975)}
+    return {"quantiles": stdtrit(np.arange(MOST_FREEDOM + 1)[:, None], levels)}

@@ -26,7 +26,7 @@ from app.settings import Settings
 from app.worker.loop import working
 from app.worker.schedule import keeping_schedule
 from tickcone.errors import Unavailable
-from tickcone.kept import student_975
+from tickcone.kept import student_quantiles
 from tickcone.prices.calendars import calendar_named
 from tickcone.prices.exchanges import NEW_YORK
 
@@ -59,7 +59,7 @@ async def serve(settings: Settings, host: str, port: int, *, demo: bool, worker:
 
 def _warm_up() -> None:
     calendar_named(NEW_YORK)  # Most first answers need it, and it takes a moment to build.
-    student_975()
+    student_quantiles(0.975)
     import_module("scipy.special")  # The same goes for a forecast's evidence.
     # A full collection would otherwise walk every imported module, and stall answers for 100 ms.
     gc.freeze()

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from tickcone.arrays import Days, Floats, Mask
-from tickcone.kept import student_975
+from tickcone.kept import student_quantiles
 from tickcone.models.distribution import LEVELS
 
 Verdict = Literal["better", "no_better", "worse", "too_little_data"]
@@ -89,4 +89,4 @@ def margin_of(days: Days, errors: Floats, horizon: int) -> float | None:
     if blocks < MIN_BLOCKS:
         return None
     sums = np.add.reduceat(by_date, np.arange(blocks) * len(by_date) // blocks)
-    return float(student_975()[blocks - 1] * math.sqrt(blocks) * sums.std(ddof=1))
+    return float(student_quantiles(0.975)[blocks - 1, 0] * math.sqrt(blocks) * sums.std(ddof=1))

@@ -10,6 +10,7 @@ from statistics import NormalDist
 import numpy as np
 
 from tickcone.arrays import Floats, Indices, Matrix, Vector, outer
+from tickcone.kept import student_quantiles
 
 BANDS = ("lo95", "lo90", "lo80", "lo50", "median", "hi50", "hi80", "hi90", "hi95")
 LEVELS = np.array([0.025, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.975])
@@ -39,9 +40,13 @@ def interpolation(points: Floats, knots: Floats) -> Matrix:
 
 def student_t(freedom: float) -> Vector:
     """Student's quantiles on GRID, scaled to a variance of one."""
-    from scipy.special import stdtrit
+    if isinstance(freedom, int):
+        unscaled = student_quantiles(*GRID.tolist())[freedom]
+    else:
+        from scipy.special import stdtrit
 
-    quantiles: Vector = stdtrit(freedom, GRID) * np.sqrt((freedom - 2) / freedom)
+        unscaled = stdtrit(freedom, GRID)
+    quantiles: Vector = unscaled * np.sqrt((freedom - 2) / freedom)
     return quantiles
 
 

@@ -6,7 +6,7 @@ from datetime import date
 import numpy as np
 
 from tickcone.arrays import Days, Indices, Mask, Vector
-from tickcone.kept import student_975
+from tickcone.kept import student_quantiles
 
 # With fewer bars the quarter's volatility is too uncertain to judge its slope by.
 MIN_BARS_TO_JUDGE = 10
@@ -96,5 +96,5 @@ def _beats_random_walk(x: Vector, y: Vector, xy: Vector, first: Indices, count: 
     along = _ratio(xy * xy, np.add.reduceat(weights * weights, first), otherwise=0.0)
     across = np.add.reduceat(steps * steps, first) - along
     freedom = np.maximum(count - 2, 1)
-    beyond: Mask = along * freedom > student_975()[freedom] ** 2 * across
+    beyond: Mask = along * freedom > student_quantiles(0.975)[freedom, 0] ** 2 * across
     return beyond

@@ -7,6 +7,7 @@ from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from typing import Any, TypeVar
 
 from app import child
+from tickcone import kept
 
 Result = TypeVar("Result")
 
@@ -32,7 +33,8 @@ class Processes:
     def _start(self) -> ProcessPoolExecutor:
         spawn = multiprocessing.get_context("spawn")
         childs_end, self._lifeline = spawn.Pipe(duplex=False)
-        self._pool = ProcessPoolExecutor(self.count, spawn, child.prepare, (childs_end,))
+        given = childs_end, kept.folders
+        self._pool = ProcessPoolExecutor(self.count, spawn, child.prepare, given)
         return self._pool
 
     def close(self) -> None:
