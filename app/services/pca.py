@@ -15,6 +15,7 @@ from app.schemas.pca import (
     WatchlistPcaQuery,
 )
 from app.schemas.tickers import SkippedTicker
+from app.services.callers import stop_if_caller_left
 from app.services.context import Context
 from app.services.series import Series, each_series, load_series, ticker_rows
 from tickcone import limits
@@ -46,11 +47,19 @@ async def watchlist_pca(ctx: Context, request: WatchlistPcaQuery) -> WatchlistPc
     if frequency == "auto":
         frequency = await asyncio.to_thread(frequency_for, [row.calendar for row in rows])
     async with ctx.turns.alone() if len(rows) > _MANY_TICKERS else nullcontext():
-        lineup = window.lineup([row.bars for row in rows], frequency)
-        async for series in each_series(ctx, rows):
-            lineup.add(series.symbol, series.bars.date, series.bars.close)
-        panel = await asyncio.to_thread(window.panel, lineup)
+        panel = await _panel(ctx, rows, window, frequency)
+        stop_if_caller_left()
         return await asyncio.to_thread(_of_watchlist, panel, frequency, weights, request)
+
+
+async def _panel(
+    ctx: Context, rows: Sequence[AnyRow], window: Window, frequency: Frequency
+) -> Panel:
+    """Apart, so that the lineup's masks of days are freed before the arithmetic."""
+    lineup = window.lineup([row.bars for row in rows], frequency)
+    async for series in each_series(ctx, rows):
+        lineup.add(series.symbol, series.bars.date, series.bars.close)
+    return await asyncio.to_thread(window.panel, lineup)
 
 
 def _window(rows: Sequence[AnyRow], request: WatchlistPcaQuery) -> Window:

@@ -3,11 +3,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from app.schemas.pca import WatchlistPcaQuery
+from app.services.callers import Caller, CallerLeft, working_for
+from app.services.pca import watchlist_pca
 from tests.api.test_regression import csv_rows
 from tests.generated import bars_of, random_walk
 from tests.service import ok, problem
 from tickcone import limits
 from tickcone.stats.readings import reading_of
+from tickcone.stats.window import Window
 
 
 def upload_sectors(api, count=900):
@@ -123,3 +127,20 @@ def test_impossible_requests_name_their_cause(start, monkeypatch):
 )
 def test_loadings_are_read_in_words(loadings, reading):
     assert reading_of(np.array(loadings, float), "ABCDEF") == reading
+
+
+def test_a_caller_who_left_while_returns_were_lined_up_gets_no_arithmetic(start, monkeypatch):
+    api, caller, panel = start(worker=False), Caller(), Window.panel
+    upload_sectors(api)
+
+    def leave_meanwhile(window, lineup):
+        caller.has_left = True
+        return panel(window, lineup)
+
+    async def ask(ctx):
+        with working_for(caller):
+            return await watchlist_pca(ctx, WatchlistPcaQuery())
+
+    monkeypatch.setattr(Window, "panel", leave_meanwhile)
+    with pytest.raises(CallerLeft):
+        api.call(ask)
