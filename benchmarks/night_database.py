@@ -1,20 +1,21 @@
 """A database as a long-running server leaves it on the evening before the measured night.
 
 The real server adds the originals and runs their earlier nights. SQL then repeats every row that
-it wrote for them, which takes a minute for 45 million bars where downloads would take an hour.
+it wrote for them, which takes minutes for 45 million bars where downloads would take an hour.
 """
 
 import asyncio
 import shutil
 
 import sqlalchemy as sa
+from sqlalchemy.ext.asyncio import create_async_engine
 
 from app.db.copy import copy_database
 from app.db.engines import parse_url
 from app.db.record_blocks import ALL_TICKERS, HORIZONS, pack_block, unpack_block
 from app.db.tables import Symbol, holdings, messages, metadata, record_sums
 from app.settings import Settings
-from benchmarks.bench import blocking_url, scratch_database
+from benchmarks.bench import scratch_database
 from benchmarks.night_market import FALLING, after_the_close
 from tests.faults.workload import queue_night
 from tests.service import Service, ok, until
@@ -46,7 +47,7 @@ def fill(url, market, keep):
     def multiply(target):
         originals = kept(len(market.originals), lambda url: _serve_originals(url, market))
         _copy(originals, target)
-        _repeat_originals(target, market)
+        asyncio.run(_on_a_connection(target, _repeat_originals, market))
 
     if url.startswith("sqlite"):
         _copy(kept(len(market.original_of), multiply), url)
@@ -114,22 +115,25 @@ def _set_alerts(service, market):
         ok(service.post("/alerts", json=alert))
 
 
-def _repeat_originals(url, market):
-    engine = sa.create_engine(blocking_url(url))
-    with engine.connect() as db:
-        _COPIES.create(db)
-        pairs = [(its, one) for one, its in sorted(market.original_of.items()) if one != its]
-        for first in range(0, len(pairs), 50):
-            db.execute(_COPIES.delete())
-            db.execute(_COPIES.insert().values(pairs[first : first + 50]))
-            for table in metadata.sorted_tables:
-                if "ticker" in table.c and table not in (holdings, messages):
-                    db.execute(_repeating(table))
-            db.commit()
-        _COPIES.drop(db)
-        _sum_the_record(db)
+async def _on_a_connection(url, work, *arguments):
+    engine = create_async_engine(url, poolclass=sa.NullPool)
+    async with engine.connect() as connection:
+        await connection.run_sync(work, *arguments)
+
+
+def _repeat_originals(db, market):
+    _COPIES.create(db)
+    pairs = [(its, one) for one, its in sorted(market.original_of.items()) if one != its]
+    for first in range(0, len(pairs), 50):
+        db.execute(_COPIES.delete())
+        db.execute(_COPIES.insert().values(pairs[first : first + 50]))
+        for table in metadata.sorted_tables:
+            if "ticker" in table.c and table not in (holdings, messages):
+                db.execute(_repeating(table))
         db.commit()
-    engine.dispose()
+    _COPIES.drop(db)
+    _sum_the_record(db)
+    db.commit()
 
 
 def _repeating(table):
