@@ -6,6 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 BENCHMARKS = [
+    "release",
     "lstm_speed",
     "arch",
     "statsforecast",

@@ -1,0 +1,1 @@
+"""Times every call, MCP tool, command and library function, small and large."""
