@@ -13,6 +13,7 @@ from tickcone.models.lstm.examples import BATCH, SCORED, WARM_UP, volatility_los
 from tickcone.models.lstm.model import HIDDEN, PEAK_RATE, WEIGHT_DECAY
 from tickcone.models.neural.lstm import Unrolled
 from tickcone.models.neural.network import Network
+from tickcone.models.neural.optimisers import Muon
 from tickcone.models.neural.training import MAX_GRADIENT_NORM, Schedule, train
 
 INPUTS, STEPS, UNITS = 44, WARM_UP + SCORED, (16, 32, 64, 128)
@@ -27,9 +28,8 @@ def measure_ours():
         volatility_loss, rng.standard_exponential((SCORED, len(KNOTS), BATCH), np.float32)
     )
     network = Network.initial(INPUTS, HIDDEN, len(KNOTS), rng)
-    steps = partial(
-        train, network, lambda: (inputs, loss), SCORED, Schedule(CALLS, PEAK_RATE, WEIGHT_DECAY)
-    )
+    schedule = Schedule(CALLS, PEAK_RATE, WEIGHT_DECAY, Muon)
+    steps = partial(train, network, lambda: (inputs, loss), SCORED, schedule)
 
     def layer_time(units):
         layer = Unrolled(Network.initial(INPUTS, units, 1, rng).gates, STEPS, BATCH)

@@ -1,4 +1,4 @@
-"""The same network, loss and optimiser in PyTorch, on one thread: SHAPES_AS_JSON"""
+"""The same network and loss in PyTorch, with fused AdamW, on one thread: SHAPES_AS_JSON"""
 
 import json
 import sys

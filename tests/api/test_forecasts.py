@@ -9,6 +9,7 @@ from app.services.forecasting.serving import Served
 from app.services.series import load_series
 from tests.generated import bars_of, random_walk, scaled
 from tests.service import ok, problem
+from tickcone.evaluation.evidence import assess
 from tickcone.models.baselines import Ewma
 from tickcone.models.distribution import BANDS
 from tickcone.models.history import history_of
@@ -61,6 +62,21 @@ def test_evidence_is_for_the_days_asked(lite):
         assert forecast["evidence"]["windows"] == max(200 - days, 0)
     assert forecast["evidence"]["verdict"] == "too_little_data"
     problem(lite.get("/forecast?days=366"), 422)
+
+
+def test_training_has_the_evidence_of_twenty_days_ready(start, monkeypatch):
+    api = start()
+    api.upload("ACME", random_walk(1600))
+    api.settle()
+    series, model = api.call(load_series, "ACME"), api.call(registry.newest, "lstm", "ACME")
+    market, _ = api.call(registry.market_for, model)
+    monkeypatch.delattr("app.services.forecasting.choice.assess")
+    for days in (2, 7, 19):
+        (expected,) = assess(model.validator, history_of(series), market, model.cut, [days])
+        evidence = api.read("/tickers/ACME/forecast", days=days, model="lstm")["evidence"]
+        assert {name: evidence[name] for name in vars(expected)} == pytest.approx(vars(expected))
+    shown = api.read(f"/models/{model.id}")["validation"]
+    assert [one["horizon"] for one in shown] == [1, 5, 10, 20]
 
 
 def test_too_little_history_is_skipped_with_the_reason(lite):

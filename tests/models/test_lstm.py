@@ -21,6 +21,7 @@ from tickcone.evaluation.scoring import covered
 from tickcone.models.baselines import Ewma, FixedBand
 from tickcone.models.distribution import MEDIAN
 from tickcone.models.interface import FitOptions
+from tickcone.models.lstm.examples import examples_of
 from tickcone.models.lstm.model import PooledLstm
 from tickcone.models.market import market_of
 from tickcone.models.returns import outcomes
@@ -115,6 +116,14 @@ def test_bands_hold_in_calm_and_in_wild_spells_and_far_ahead():
         np.testing.assert_allclose(held[rows, :2].mean(axis=0), 0.8, atol=0.035)
     np.testing.assert_allclose(held.mean(axis=0), 0.8, atol=0.06)
     np.testing.assert_allclose(covered(outcome, quantiles, 95).mean(axis=0), 0.95, atol=0.035)
+
+
+def test_highs_and_lows_steady_the_target_and_leave_its_level():
+    full = generated(0, 3000)
+    closes = with_columns(full, open=np.nan, high=np.nan, low=np.nan)
+    steady, plain = (examples_of([one], MARKET).realised[100:-1, 0] for one in (full, closes))
+    assert steady.mean() == pytest.approx(plain.mean(), rel=0.01)
+    assert steady.std() < 0.8 * plain.std()
 
 
 def awkward_histories():

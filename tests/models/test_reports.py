@@ -164,3 +164,8 @@ def test_a_report_in_the_window_makes_a_touch_likelier(model, factor):
     before, on_the_day, later = (odds_of(*question, days).touch for days in (5, 6, 60))
     assert before <= on_the_day <= later
     assert 1 - on_the_day < 0.99 * (1 - before) or before > 0.98
+
+
+def test_the_bands_alone_are_those_of_the_whole_distribution(model):
+    question = history_of(company(0)), NO_MARKET, ORIGINS, [1, 7, 70]
+    np.testing.assert_array_equal(model.predict(*question), model.distribution(*question).bands)

@@ -85,12 +85,13 @@ def _exchange_calendar(name: str, this_year: int) -> NamedArrays:
     import exchange_calendars
     import pandas as pd
 
-    # Some calendars refuse dates for which nobody has recorded their holidays.
-    bounded = exchange_calendars.get_calendar(name, start="2025-01-06", end="2025-02-06")
-    start = max(filter(None, [pd.Timestamp("1985-01-01"), bounded.bound_min()]))
-    horizon = pd.Timestamp(this_year + 5, 1, 1)
-    end = min(filter(None, [horizon, bounded.bound_max()]))
-    exchange = exchange_calendars.get_calendar(name, start=start, end=end)
+    start, end = pd.Timestamp("1985-01-01"), pd.Timestamp(this_year + 5, 1, 1)
+    try:
+        exchange = exchange_calendars.get_calendar(name, start=start, end=end)
+    except ValueError:  # Some calendars refuse dates for which nobody has recorded their holidays.
+        bounded = exchange_calendars.get_calendar(name, start="2025-01-06", end="2025-02-06")
+        start, end = max(start, bounded.bound_min() or start), min(end, bounded.bound_max() or end)
+        exchange = exchange_calendars.get_calendar(name, start=start, end=end)
 
     days: Days = np.arange(np.datetime64(start.date()), np.datetime64(end.date()) + _DAY)
     sessions = exchange.sessions.to_numpy("datetime64[D]")

@@ -80,3 +80,10 @@ def test_small_and_large_weight_gradients_are_the_same_sum(rows):
     left, right = rng.normal(size=(37, rows, 3)), rng.normal(size=(37, 50, 3))
     expected = np.einsum("tib,tjb->ij", left, right)
     np.testing.assert_allclose(summed_outer(left, right), expected, atol=1e-12)
+
+
+@pytest.mark.filterwarnings("error")
+def test_saturated_gates_open_and_close_in_full():
+    network = Network(np.ones((4, 3), np.float32), np.array([[1, 0, 0]], np.float32))
+    inputs = np.array([[[500, -500]]], np.float32)
+    np.testing.assert_allclose(network.predict(inputs, 1).ravel(), [np.tanh(1), 0], atol=1e-6)

@@ -3,11 +3,11 @@ import pytest
 
 from tests.models.neural.test_network import squared_error
 from tickcone.models.neural.network import Network
-from tickcone.models.neural.optimisers import Adam
+from tickcone.models.neural.optimisers import Adam, Muon, nearly_orthogonal
 from tickcone.models.neural.training import Schedule, clipped, train
 
 
-def train_to_recall_the_first_input(seed):
+def train_to_recall_the_first_input(seed, optimiser=Adam):
     rng = np.random.default_rng(seed)
     network = Network.initial(1, 8, 1, rng)
 
@@ -15,11 +15,12 @@ def train_to_recall_the_first_input(seed):
         x = rng.normal(size=(6, 1, 32))
         return x, squared_error(x[:1])
 
-    return network, train(network, draw, 1, Schedule(300, 0.03))
+    return network, train(network, draw, 1, Schedule(300, 0.03, 0, optimiser))
 
 
-def test_training_learns_what_only_memory_can_tell():
-    _, losses = train_to_recall_the_first_input(0)
+@pytest.mark.parametrize("optimiser", [Adam, Muon])
+def test_training_learns_what_only_memory_can_tell(optimiser):
+    _, losses = train_to_recall_the_first_input(0, optimiser)
     assert losses[-20:].mean() < 0.02 * losses[:5].mean()
 
 
@@ -37,10 +38,18 @@ def test_adam_moves_by_the_rate_under_a_steady_gradient_of_any_size():
     np.testing.assert_allclose(weights, [-0.5, 0.5], rtol=1e-5)
 
 
-def test_weight_decay_shrinks_weights_that_have_no_gradient():
-    weights = np.ones(1)
-    Adam(weights, weight_decay=0.5).step(np.zeros(1), rate=0.1)
-    assert weights[0] == pytest.approx(0.95)
+@pytest.mark.parametrize("optimiser", [Adam, Muon])
+def test_weight_decay_shrinks_weights_that_have_no_gradient(optimiser):
+    weights = np.ones((1, 1))
+    optimiser(weights, weight_decay=0.5).step(np.zeros((1, 1)), rate=0.1)
+    assert weights.item() == pytest.approx(0.95)
+
+
+def test_a_gradient_made_orthogonal_keeps_its_directions_at_about_one_length():
+    left, _, right = np.linalg.svd(np.random.default_rng(0).normal(size=(9, 6)), False)
+    gradient = left * np.geomspace(50, 0.2, 6) @ right
+    lengths = left.T @ nearly_orthogonal(gradient) @ right.T
+    np.testing.assert_allclose(lengths, np.eye(6), atol=1 / 3)
 
 
 def test_clipping_keeps_the_direction_and_spares_small_gradients():
