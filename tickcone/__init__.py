@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 from tickcone.errors import BadInput, TickconeError, TickconeWarning, TooLarge
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Backtest",
     "BadInput",
