@@ -13,6 +13,7 @@ from tickcone.evaluation.evidence import assess
 from tickcone.models.baselines import Ewma
 from tickcone.models.distribution import BANDS
 from tickcone.models.history import history_of
+from tickcone.models.market import market_of
 from tickcone.models.table import MODELS
 from tickcone.prices.bars import Bars
 
@@ -77,6 +78,24 @@ def test_training_has_the_evidence_of_twenty_days_ready(start, monkeypatch):
         assert {name: evidence[name] for name in vars(expected)} == pytest.approx(vars(expected))
     shown = api.read(f"/models/{model.id}")["validation"]
     assert [one["horizon"] for one in shown] == [1, 5, 10, 20]
+
+
+def test_the_stored_market_serves_only_until_the_pool_changes(start):
+    def serves_the_stored_one(api):
+        model = api.call(registry.newest, "lstm", "ACME")
+        market, _ = api.call(registry.market_for, model)
+        expected = market_of([history_of(api.call(load_series, "ACME"))])
+        np.testing.assert_equal(vars(market), vars(expected))
+        return market is model.market
+
+    bars, api = random_walk(800), start()
+    api.upload("ACME", bars[:-1])
+    api.settle()
+    api.stop()
+    api = start(worker=False)
+    assert serves_the_stored_one(api)
+    api.upload("ACME", bars)
+    assert not serves_the_stored_one(api)
 
 
 def test_too_little_history_is_skipped_with_the_reason(lite):

@@ -35,7 +35,8 @@ async def load_history(ctx: Context, series: Series, model: str) -> History:
 
 
 async def load_pool(ctx: Context, rows: Sequence[AnyRow]) -> Pool:
-    return await asyncio.to_thread(_pool_of, [series async for series in each_series(ctx, rows)])
+    members = [series async for series in each_series(ctx, rows, keep=False)]
+    return await asyncio.to_thread(_pool_of, members)
 
 
 def _pool_of(members: Sequence[Series]) -> Pool:

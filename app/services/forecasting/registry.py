@@ -24,6 +24,7 @@ from tickcone.models.table import FORMAT, MODELS
 from tickcone.packing import pack, unpack
 
 _KEPT = 3
+_MARKET = "market/"  # begins the names of its arrays, which are stored beside the weights
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Fitted:
     validator: Forecaster
     forecaster: Forecaster
     pool_digest: str | None = None
+    market: Market | None = None  # of the pool at that digest
     id: int | None = None
     format: int = FORMAT
 
@@ -73,6 +75,8 @@ def digest_of(rows: Sequence[AnyRow]) -> str:
 
 def row_of(job_id: int, data_revision: int, model: Fitted, details: dict[str, Any]) -> Row:
     named = ("kind", "scope", "ticker", "data_digest", "pool_digest", "validated_from", "pool")
+    of_market = vars(model.market) if model.market else {}
+    market = {_MARKET + name: array for name, array in of_market.items()}
     return {name: getattr(model, name) for name in named} | {
         "job_id": job_id,
         "data_revision": data_revision,
@@ -80,7 +84,7 @@ def row_of(job_id: int, data_revision: int, model: Fitted, details: dict[str, An
         "details": details,
         "format": FORMAT,
         "validation_weights": pack(model.validator.to_arrays()),
-        "weights": pack(model.forecaster.to_arrays()),
+        "weights": pack(model.forecaster.to_arrays() | market),
     }
 
 
@@ -130,6 +134,8 @@ async def market_for(ctx: Context, model: Fitted) -> tuple[Market, str]:
     query = select(*tickers.c["ticker", "version"]).where(tickers.c.ticker.in_(model.pool))
     rows = await ctx.db.rows(query.order_by(tickers.c.ticker))
     version = digest_of(rows)
+    if model.market and model.pool_digest == version:
+        return model.market, version
     if not (market := ctx.recall(("market", version))):
         market = (await load_pool(ctx, rows)).market
         ctx.remember(("market", version), market, 32 * len(market.moments))
@@ -162,7 +168,9 @@ def _newest_first(which: ColumnElement[bool]) -> Any:
 def _from_row(row: AnyRow) -> Fitted:
     if row.format > FORMAT or row.kind not in MODELS:
         raise Conflict(f"A newer tickcone trained model {row.id}. Upgrade, or train again.")
-    model = MODELS[row.kind]
+    model, weights = MODELS[row.kind], unpack(row.weights)
+    of_market = [name for name in weights if name.startswith(_MARKET)]
+    market = {name.removeprefix(_MARKET): weights.pop(name) for name in of_market}
     return Fitted(
         kind=row.kind,
         scope=row.scope,
@@ -171,8 +179,9 @@ def _from_row(row: AnyRow) -> Fitted:
         validated_from=row.validated_from,
         pool=row.pool,
         validator=model.from_arrays(unpack(row.validation_weights)),
-        forecaster=model.from_arrays(unpack(row.weights)),
+        forecaster=model.from_arrays(weights),
         pool_digest=row.pool_digest,
+        market=Market(**market) if market else None,
         id=row.id,
         format=row.format,
     )

@@ -28,6 +28,7 @@ from tickcone.models.table import FORMAT, MODELS
 
 # The horizons whose forecast and evidence are worked out now, so that nobody waits for them.
 _READY = range(1, max(HORIZONS) + 1)
+_MOST_MOMENTS = 200_000  # of a market that is stored: 6 MB, well within one of MySQL's packets
 
 
 class _Outcome(NamedTuple):
@@ -128,6 +129,7 @@ async def _train(
         validator=validator,
         forecaster=forecaster,
         pool_digest=None if ticker else digest_of([r for r in rows if r.ticker in pool.symbols]),
+        market=None if ticker or len(pool.market.moments) > _MOST_MOMENTS else pool.market,
     )
     return _Outcome(model, _details(pool.symbols, pool.histories, request.seed), validations)
 
