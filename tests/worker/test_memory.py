@@ -1,8 +1,15 @@
+import asyncio
+import os
 import platform
 import subprocess
 import sys
+import time
 
+import psutil
 import pytest
+
+from app.services.compute import processes
+from tests.service import until
 
 pytestmark = pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="It concerns glibc")
 
@@ -43,3 +50,20 @@ def test_threads_reuse_what_others_freed():
 
 def test_freed_memory_is_given_back():
     assert mebibytes_kept("share", "give back") < 10
+
+
+def test_compute_processes_end_when_idle_but_not_during_a_task(monkeypatch):
+    monkeypatch.setattr(processes, "IDLE_SECONDS", 0.05)
+
+    async def work():
+        pool = processes.Processes(1)
+        try:
+            first = await pool.run(os.getpid)
+            await pool.run(time.sleep, 0.2)
+            assert await pool.run(os.getpid) == first
+            await asyncio.to_thread(until, lambda: not psutil.pid_exists(first))
+            assert await pool.run(os.getpid) != first
+        finally:
+            pool.close()
+
+    asyncio.run(work())

@@ -59,9 +59,9 @@ def principal_components(
 def _covariance_eigen(z: Matrix, count: int) -> tuple[Vector, Matrix]:
     rows, variables = z.shape
     if variables <= rows:
-        return symmetric_eigen(z.T @ z / (rows - 1), count)
+        return symmetric_eigen(z.T @ z / (rows - 1), count, overwrite=True)
     # Z·Zᵀ is the smaller matrix and has the same eigenvalues; Zᵀ maps its vectors to those of ZᵀZ.
-    values, vectors = symmetric_eigen(z @ z.T / (rows - 1), count)
+    values, vectors = symmetric_eigen(z @ z.T / (rows - 1), count, overwrite=True)
     return values, qr(z.T @ vectors)[0]
 
 

@@ -10,6 +10,7 @@ from app import child
 from tickcone import kept
 
 Result = TypeVar("Result")
+IDLE_SECONDS = 120.0  # Then they end, or they would hold a training's memory all day.
 
 
 class ComputeDied(Exception):
@@ -20,15 +21,24 @@ class Processes:
     def __init__(self, count: int) -> None:
         self.count = count
         self._pool: ProcessPoolExecutor | None = None
+        self._tasks = 0
+        self._retirement: asyncio.TimerHandle | None = None
 
     async def run(self, function: Callable[..., Result], *arguments: Any) -> Result:
         pool = self._pool or self._start()
+        self._tasks += 1
+        if self._retirement:
+            self._retirement.cancel()
         try:
             return await asyncio.wrap_future(pool.submit(child.call, function, *arguments))
         except BrokenExecutor as error:
             if pool is self._pool:
                 self.close()
             raise ComputeDied from error
+        finally:
+            self._tasks -= 1
+            if not self._tasks:
+                self._retirement = asyncio.get_running_loop().call_later(IDLE_SECONDS, self.close)
 
     def _start(self) -> ProcessPoolExecutor:
         spawn = multiprocessing.get_context("spawn")

@@ -1,12 +1,13 @@
 """What a stored model was trained on, and how it did."""
 
 import asyncio
+from collections.abc import Sequence
 
 import numpy as np
 from sqlalchemy import or_, select
 
 from app.db.record_blocks import HORIZONS
-from app.db.tables import models
+from app.db.tables import models, validations
 from app.schemas.common import WatchlistQuery
 from app.schemas.models import (
     Model,
@@ -33,6 +34,7 @@ from tickcone.models.market import Market
 from tickcone.models.table import FORMAT
 from tickcone.models.usable import MIN_BARS
 
+_TICKERS_AT_ONCE = 200
 _SUMMARY = select(*(models.c[name] for name in ModelSummary.model_fields))
 
 
@@ -58,15 +60,23 @@ async def describe_model(ctx: Context, model_id: int, request: WatchlistQuery) -
         validation_steps=_steps(model.validator),
         loss_curve=_loss_curve(model.forecaster),
         validation_loss_curve=_loss_curve(model.validator),
-        validation=[
-            TickerScores(ticker=validation.ticker, **vars(assessment))
-            for validation in await registry.stored_validations(
-                ctx, model_id, request.tickers, with_forecasts=False
-            )
-            for assessment in filter(None, map(validation.assessment, HORIZONS))
-        ],
+        validation=await _scores(ctx, model_id, request.tickers),
         validation_series=series.points if series else None,
     )
+
+
+async def _scores(ctx: Context, model_id: int, asked: Sequence[str]) -> list[TickerScores]:
+    """A few tickers at a time, since far more is stored of each than is shown."""
+    validated = select(validations.c.ticker).filter_by(model_id=model_id)
+    symbols = sorted(set(asked) or {row.ticker for row in await ctx.db.rows(validated)})
+    return [
+        TickerScores(ticker=validation.ticker, **vars(assessment))
+        for first in range(0, len(symbols), _TICKERS_AT_ONCE)
+        for validation in await registry.stored_validations(
+            ctx, model_id, symbols[first : first + _TICKERS_AT_ONCE], with_forecasts=False
+        )
+        for assessment in filter(None, map(validation.assessment, HORIZONS))
+    ]
 
 
 async def _is_outdated(ctx: Context, model: Fitted) -> bool:

@@ -64,7 +64,8 @@ def validation_row(
     ticker: str, version: int, assessments: list[Assessment], ahead: list[list[float]]
 ) -> Row:
     """Already as JSON, which takes half the memory: a job holds one for every ticker."""
-    scores, days = (orjson.Fragment(orjson.dumps(part)) for part in (assessments, ahead))
+    # As text, since orjson's bytes keep the room that they were grown in.
+    scores, days = (orjson.Fragment(orjson.dumps(part).decode()) for part in (assessments, ahead))
     return {"ticker": ticker, "version": version, "assessments": scores, "ahead": days}
 
 

@@ -11,10 +11,13 @@ EPSILON = float(np.finfo(np.float64).eps)
 INVERSE_ITERATIONS = 3
 
 
-def symmetric_eigen(symmetric: Matrix, count: int) -> tuple[Vector, Matrix]:
+def symmetric_eigen(
+    symmetric: Matrix, count: int, *, overwrite: bool = False
+) -> tuple[Vector, Matrix]:
     """Every eigenvalue, largest first, and unit eigenvectors for the first `count` as columns."""
-    unit = float(np.abs(symmetric).max()) or 1.0
-    diagonal, off_diagonal, reflectors = tridiagonalise(symmetric / unit)
+    unit = float(max(symmetric.max(), -symmetric.min())) or 1.0
+    scaled = np.divide(symmetric, unit, out=symmetric if overwrite else None)
+    diagonal, off_diagonal, reflectors = tridiagonalise(scaled, overwrite=True)
     values = _eigenvalues(diagonal, off_diagonal)
     vectors = _eigenvectors(diagonal, off_diagonal, values, count)
     reflect(reflectors[::-1], vectors)

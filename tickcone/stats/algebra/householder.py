@@ -7,6 +7,7 @@ import numpy as np
 from tickcone.arrays import Matrix, Vector
 
 BLOCK = 48
+_ROWS_AT_ONCE = 256  # so that no product is as large as the matrix
 
 
 def reflector(x: Vector) -> tuple[Vector, float]:
@@ -57,15 +58,16 @@ def _triangularise(work: Matrix, reflectors: Matrix) -> None:
     _triangularise(work[half:, half:], reflectors[half:, half:])
 
 
-def tridiagonalise(symmetric: Matrix) -> tuple[Vector, Vector, Matrix]:
+def tridiagonalise(symmetric: Matrix, *, overwrite: bool = False) -> tuple[Vector, Vector, Matrix]:
     """The diagonal and off-diagonal of T = Qᵀ·A·Q, and the reflectors whose product is Q.
 
     Each reflection is A ← A − v·wᵀ − w·vᵀ. A block of these is kept as vectors and subtracted in
-    one product, so that a step reads the matrix once and doesn't write to it.
+    one product, so that a step reads the matrix once and doesn't write to it. The reflectors take
+    the place of the rows that are done, in A itself with `overwrite`.
     """
-    size, rest = len(symmetric), symmetric
+    size = len(symmetric)
+    rest = reflectors = symmetric if overwrite else symmetric.astype(np.float64)
     diagonal, off_diagonal = np.empty(size), np.empty(size - 1)
-    reflectors = np.zeros((size - 1, size))
     for start in range(0, size - 1, BLOCK):
         steps = min(BLOCK, size - 1 - start)
         vw, wv = np.zeros((2, 2 * steps, size - start))
@@ -78,7 +80,10 @@ def tridiagonalise(symmetric: Matrix) -> tuple[Vector, Vector, Matrix]:
             w -= (w @ v) / 2 * v
             vw[2 * j, below] = wv[2 * j + 1, below] = v
             vw[2 * j + 1, below] = wv[2 * j, below] = w
-        reflectors[start : start + steps, start:] = vw[::2]
-        rest = rest[steps:, steps:] - vw[:, steps:].T @ wv[:, steps:]
+        reflectors[start : start + steps, :start] = 0
+        rest[:steps], rest = vw[::2], rest[steps:, steps:]
+        for first in range(0, len(rest), _ROWS_AT_ONCE):
+            rows = slice(first, first + _ROWS_AT_ONCE)
+            rest[rows] -= vw[:, steps:].T[rows] @ wv[:, steps:]
     diagonal[-1] = rest[0, 0]
-    return diagonal, off_diagonal, reflectors
+    return diagonal, off_diagonal, reflectors[:-1]
