@@ -171,7 +171,8 @@ def score(prices: Prices, rows: pd.DataFrame, reports: Reports = None) -> pd.Dat
     days = days_of(rows.origin)
     periods = folds(days.min(), days.max(), "yearly")
     plan = _plan(GIVEN, list(tickers.values()), periods, horizons, FitOptions())
-    return _scores({s: graded(plan, history, *given[s]) for s, history in histories.items()})
+    # Each is let go once it is graded, with all that was worked out from it.
+    return _scores({s: graded(plan, histories.pop(s), *given[s]) for s in given})
 
 
 def _plan(

@@ -97,7 +97,8 @@ def _loss_curve(forecaster: Forecaster) -> list[float]:
 async def validation_series(
     ctx: Context, model_id: int, request: ValidationQuery
 ) -> ValidationSeries:
-    if not (model := await registry.load(ctx, model_id)):
+    is_kept = await ctx.db.row(select(models.c.id).filter_by(id=model_id))
+    if not is_kept or not (model := await registry.load(ctx, model_id)):
         raise _unknown(model_id)
     if not (symbol := request.ticker or model.ticker):
         cause = f"Model {model_id} serves the whole watchlist."

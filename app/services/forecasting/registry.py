@@ -121,8 +121,10 @@ async def newest(ctx: Context, kind: str, symbol: str) -> Fitted | None:
 
 
 async def load(ctx: Context, model_id: int) -> Fitted | None:
+    """For an id that the caller has just read: a pruned model may still be in the cache."""
     model: Fitted | None = ctx.recall(("model", model_id))
-    if not model and (row := await ctx.db.row(select(models).filter_by(id=model_id))):
+    query = select(models).filter_by(id=model_id)
+    if not model and (row := await ctx.db.row(query, versioned=True)):
         model = _from_row(row)
         ctx.remember(("model", model_id), model, 2 * len(row.weights))
     return model

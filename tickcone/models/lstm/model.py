@@ -44,7 +44,7 @@ from tickcone.models.usable import MIN_BARS
 
 MIN_TRAINING_BARS = 150
 HIDDEN = 16
-MAX_STEPS, BARS_PER_STEP = 250, 200
+MIN_STEPS, MAX_STEPS, BARS_PER_STEP = 8, 250, 200
 PEAK_RATE, WEIGHT_DECAY = 0.015, 1.0
 SHAPE_SEQUENCES = 2000
 CURVE_POINTS = 100
@@ -77,7 +77,7 @@ class PooledLstm(Forecaster):
         examples = examples_of(usable, market_of(histories))
         rng = np.random.default_rng(options.seed)
         # A small pool gets few steps, or the network would learn it by heart.
-        steps = min(max(len(examples.starts) // BARS_PER_STEP, 8), MAX_STEPS)
+        steps = min(max(len(examples.starts) // BARS_PER_STEP, MIN_STEPS), MAX_STEPS)
         schedule = Schedule(steps, PEAK_RATE, WEIGHT_DECAY, Muon)
         whitening = Whitening.of(examples.inputs)
         whitening.apply(examples.inputs)

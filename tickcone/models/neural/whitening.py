@@ -17,30 +17,29 @@ MOST_ROWS = 30_000
 
 @dataclass(frozen=True)
 class Whitening:
-    """x → (x − mean)·matrix, for rows of inputs."""
+    """x → x·matrix, for rows of inputs.
 
-    mean: Floats
+    Their means stay in: through those, a few steps can correct the level of an unusual ticker.
+    """
+
     matrix: Floats
 
     @classmethod
     def of(cls, rows: Floats) -> Self:
         sample = rows[:: len(rows) // MOST_ROWS + 1].astype(float)
-        mean = sample.mean(axis=0)
-        sample -= mean
-        variances, axes = symmetric_eigen(sample.T @ sample / len(sample), len(mean))
-        matrix = (axes * np.sqrt(VARIANCE / (variances + RIDGE))) @ axes.T
-        return cls(mean.astype(rows.dtype), matrix.astype(rows.dtype))
+        sample -= sample.mean(axis=0)
+        variances, axes = symmetric_eigen(sample.T @ sample / len(sample), rows.shape[1])
+        return cls(((axes * np.sqrt(VARIANCE / (variances + RIDGE))) @ axes.T).astype(rows.dtype))
 
     def apply(self, rows: Floats) -> None:
         """In place, and a part at a time, since the rows are most of a fit's memory."""
         for part in np.array_split(rows, len(rows) // 4096 + 1):
-            part[:] = (part - self.mean) @ self.matrix
+            part[:] = part @ self.matrix
 
     def built_into(self, network: Network) -> Network:
         """The network that answers plain inputs as this one answers whitened ones."""
         arrays = [weights.copy() for weights in network]
         for weights in arrays:
-            of_inputs = weights[:, -len(self.mean) - 1 : -1]
+            of_inputs = weights[:, -len(self.matrix) - 1 : -1]
             of_inputs[:] = of_inputs @ self.matrix.T
-            weights[:, -1] -= of_inputs @ self.mean
         return Network(*arrays)
