@@ -184,5 +184,5 @@ def test_parquet_without_pyarrow_names_the_extra(monkeypatch):
     content = FILES["parquet"]()
     monkeypatch.setitem(sys.modules, "pyarrow", None)
 
-    with pytest.raises(BadInput, match=r"tickcone\[parquet\]"):
+    with pytest.raises(BadInput, match=r"its checkout, as '\.\[parquet\]'"):
         read(content)

@@ -16,8 +16,8 @@ def parquet_text(data: bytes) -> str:
         import pyarrow as pa
     except ImportError:
         raise BadInput(
-            "Parquet files need pyarrow. Install it where tickcone runs, with "
-            "pip install 'tickcone[parquet]', or save the file as CSV."
+            "Parquet files need pyarrow. Install tickcone again from its checkout, as "
+            "'.[parquet]', or save the file as CSV."
         ) from None
     try:
         return _text(data)
