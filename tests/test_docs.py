@@ -13,7 +13,7 @@ from tests.standins.yahoo import Listing, crypto
 
 ROOT = Path(__file__).parents[1]
 FIRST = [ROOT / "README.md", ROOT / "docs/getting-started.md"]
-PAGES = FIRST + sorted(set((ROOT / "docs").glob("*.md")) - set(FIRST))
+PAGES = [*FIRST, *sorted(set((ROOT / "docs").glob("*.md")) - set(FIRST)), ROOT / "CHANGELOG.md"]
 STRICT_SHELL = 'set -euo pipefail; curl() { command curl -sS --fail-with-body "$@"; }\n'
 
 
@@ -47,10 +47,17 @@ def test_the_examples_run(lite, yahoo, sqlite_url, tmp_path):
     assert [job["error"] for job in failures] == []
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def test_links_between_pages_lead_somewhere():
     for page in PAGES:
-        for target in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text()):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / file if file else page
+            assert target.exists(), f"{page.name}: {file}"
+            assert not anchor or anchor in anchors(target), f"{page.name}: {file}#{anchor}"
 
 
 def test_every_setting_is_documented():
