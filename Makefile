@@ -5,13 +5,16 @@ INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/pyth
 # The tests start many processes, and each would compile the source anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint bench
+.PHONY: demo test pytest lint bench
 
 demo: .venv/.product
 	$(BIN)/tickcone serve --demo
 
+test: .venv/.dev
+	$(MAKE) --no-print-directory --jobs 2 lint pytest
+
 # Four even on two cores, since the tests often wait for servers.
-test: lint
+pytest: .venv/.dev
 	$(BIN)/pytest --numprocesses 4 --dist worksteal
 
 lint: .venv/.dev

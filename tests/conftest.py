@@ -8,6 +8,7 @@ os.environ["TICKCONE_OFFLINE"] = "true"
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import logging
+import multiprocessing
 import shutil
 import tempfile
 from pathlib import Path
@@ -16,11 +17,18 @@ import hypothesis
 import pytest
 
 from app.logs import configure_logs
+from app.services.compute import processes
 from tests.mysql_server import MYSQLD, MySql
 from tests.standins import every_provider_at
 
 configure_logs(logging.WARNING)
 pytest.register_assert_rewrite("tests.service")
+
+# Hundreds of in-process servers would each import NumPy and arch anew in their compute processes.
+# The tests that run the installed command start those as users do.
+if "forkserver" in multiprocessing.get_all_start_methods():
+    processes.START_METHOD = "forkserver"
+    multiprocessing.set_forkserver_preload(["app.child", "tickcone.portfolio.backtest", "arch"])
 
 hypothesis.settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=50

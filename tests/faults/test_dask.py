@@ -54,12 +54,12 @@ def test_a_backtest_equals_the_local_one_whatever_dies(start, cluster, sqlite_ur
     local.stop()
 
     api = start(dask_address=address)
-    before = set(psutil.Process().children())
+    before = set(psutil.Process().children(recursive=True))
     for victim in (None, workers[0], scheduler):
         job = api.post("/backtests", json=BACKTEST).headers["location"]
         if victim:
             until(lambda: all(client.processing().values()))  # Every worker is in mid-task.
             victim.kill()
         assert outcome(api, job) == expected
-        computed_here = bool(set(psutil.Process().children()) - before)
+        computed_here = bool(set(psutil.Process().children(recursive=True)) - before)
         assert computed_here == (victim is scheduler)

@@ -10,6 +10,7 @@ from app import child
 from tickcone import kept
 
 Result = TypeVar("Result")
+START_METHOD = "spawn"  # A fork would copy the server's threads' locks.
 IDLE_SECONDS = 120.0  # Then they end, or they would hold a training's memory all day.
 
 
@@ -41,10 +42,10 @@ class Processes:
                 self._retirement = asyncio.get_running_loop().call_later(IDLE_SECONDS, self.close)
 
     def _start(self) -> ProcessPoolExecutor:
-        spawn = multiprocessing.get_context("spawn")
-        childs_end, self._lifeline = spawn.Pipe(duplex=False)
+        starter = multiprocessing.get_context(START_METHOD)
+        childs_end, self._lifeline = starter.Pipe(duplex=False)
         given = childs_end, kept.folders
-        self._pool = ProcessPoolExecutor(self.count, spawn, child.prepare, given)
+        self._pool = ProcessPoolExecutor(self.count, starter, child.prepare, given)
         return self._pool
 
     def close(self) -> None:

@@ -149,4 +149,5 @@ def _summary(tracked: int, items: Sequence[Item], period: Period) -> str:
         text = f"Nothing unusual happened {period.in_words}."
     if None in troubled:
         return f"{text} A provider is out, so prices may be out of date."
-    return f"{text} Prices may be out of date for {len(troubled):,}." if troubled else text
+    doubt = f" Prices may be out of date for {counted(len(troubled), 'ticker')}."
+    return text + doubt if troubled else text
