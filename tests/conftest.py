@@ -7,6 +7,7 @@ for name in [name for name in os.environ if name.startswith("TICKCONE_")]:
 os.environ["TICKCONE_OFFLINE"] = "true"
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
+import gc
 import logging
 import multiprocessing
 import shutil
@@ -34,6 +35,12 @@ hypothesis.settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=50
 )
 hypothesis.settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """As the command does. The collector would otherwise take a seventh of the run."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 def require(program, reason):

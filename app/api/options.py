@@ -1,5 +1,6 @@
 """Query options that concern the API alone. No service sees them."""
 
+from functools import cache
 from typing import Annotated, Literal, TypeVar
 
 from pydantic import BaseModel, Field, create_model
@@ -27,6 +28,7 @@ class ModelWaitOption(Query):
     wait: Wait = 30
 
 
+@cache
 def with_options(request: type[BaseModel] | None, *options: type[BaseModel]) -> type[BaseModel]:
     """One model of a whole query, since FastAPI takes no more than one."""
     return create_model("WholeQuery", __base__=(request, *options) if request else options)

@@ -108,5 +108,6 @@ def copy_database(
 
     lines: list[str] = []  # Printed at the end, since until then none of it is stored.
     # Ends the copy as Ctrl-C does, so that it clears up after itself.
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A script's `&` has it ignored.
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     run_async(main)

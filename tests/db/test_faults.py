@@ -45,7 +45,10 @@ def test_a_backup_that_fails_leaves_no_file_and_one_that_ends_is_private(
     assert (full.returncode, full.stdout, [*folder.iterdir()]) == (1, "", [])
     assert "full" in full.stderr
 
-    stopped = subprocess.Popen(command, env=env)
+    def in_the_background():
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    stopped = subprocess.Popen(command, env=env, preexec_fn=in_the_background)
     until(lambda: [*folder.iterdir()])
     stopped.send_signal(signal.SIGTERM)
     assert (stopped.wait() != 0, [*folder.iterdir()]) == (True, [])
