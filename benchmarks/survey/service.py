@@ -171,8 +171,9 @@ def tools(scene):
 def commands(scene):
     def run(arguments):
         result = tickcone(*arguments, env=scene.env, cwd=scene.folder)
-        # The stand-in has no economy, which those two report by their exit code.
-        assert result.returncode == 0 or arguments[0] in ("check", "refresh-factors"), result.stderr
+        # The stand-in has no economy, and a small job may end before the command has started.
+        may_fail = ("check", "refresh-factors", "cancel")
+        assert result.returncode == 0 or arguments[0] in may_fail, result.stderr
 
     lines = [line for *_, line in STEPS if line]
     assert {line.split()[0] for line in lines} >= COMMANDS.keys()
