@@ -60,7 +60,7 @@ async def serve(settings: Settings, host: str, port: int, *, demo: bool, worker:
 def _warm_up() -> None:
     calendar_named(NEW_YORK)  # Most first answers need it, and it takes a moment to build.
     student_quantiles(0.975)
-    import_module("scipy.special")  # The same goes for a forecast's evidence.
+    import_module("scipy.special")  # The same goes for the odds of a touch.
     # A full collection would otherwise walk every imported module, and stall answers for 100 ms.
     gc.freeze()
 

@@ -32,7 +32,7 @@ def traded_days(history: History) -> tuple[History, Indices]:
     """
     kept = ~untraded(history.bars)
     kept[:MIN_BARS] = True
-    traded = history[:] if kept.all() else history[kept]
+    traded = history if kept.all() else history[kept]
     return _with_moves_scaled(traded, traded.sessions_elapsed**-0.5), kept.cumsum() - 1
 
 
@@ -62,7 +62,7 @@ def without_reports(history: History) -> tuple[History, Vector]:
 def _with_moves_scaled(history: History, factors: Floats) -> History:
     """Where a move is scaled, the rest of the bar no longer fits it, and becomes unknown."""
     if (factors == 1).all():
-        return history[:]
+        return history[:]  # not itself, as `once_per_history` asks
     bars = history.bars
     change = np.diff(np.log(bars.close), prepend=np.log(bars.close[0])) * (factors - 1)
     scale = np.exp(change.cumsum().clip(-300, 300))

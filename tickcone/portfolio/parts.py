@@ -1,7 +1,7 @@
 """The model's forecasts of a portfolio's largest factors, on the portfolio's own days."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -73,7 +73,7 @@ def _part(history: History, exposures: Exposures, targets: Days, question: Quest
     if origins[0] < MIN_BARS - 1 or history.bars.date[origins[0]] < cutoffs[0] - STALE_DAYS:
         return None
     if question.live:
-        history = replace(history, schedule=history.live_schedule)
+        history = history.live
     # Its own sessions up to each target: more for a coin, and fewer over its own holidays.
     start = np.maximum(history.bars.date[origins], cutoffs - STALE_DAYS)
     first, last = (np.searchsorted(history.trading_days, d, "right") for d in (start, targets))
